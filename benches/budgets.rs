@@ -1,0 +1,3 @@
+//! Benchmarks: budgets.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks: index_policies.
+
+fn main() {}

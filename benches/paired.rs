@@ -1,0 +1,3 @@
+//! Benchmarks: paired.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks: pulls.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks: sampling.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks: sequences.
+
+fn main() {}

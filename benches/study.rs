@@ -1,0 +1,3 @@
+//! Benchmarks: study.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks: sweep.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks: theory.
+
+fn main() {}

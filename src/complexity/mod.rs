@@ -1,0 +1,1 @@
+//! Gaps, hardness and the optimal allocation.

@@ -1,0 +1,252 @@
+//! The crate's one error type, and the checks that raise it.
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An error of the user's own, as an evaluator returns it.
+pub type BoxedError = Box<dyn std::error::Error + Send + Sync>;
+
+/// The most arms that any call accepts.
+pub const MAX_ARMS: usize = 1 << 24;
+
+/// The most pulls that any run spends. Counts up to here are exact in an `f64`.
+pub const MAX_PULLS: u64 = 1 << 53;
+
+/// The largest magnitude of a reward or a scale. Its reciprocal is the smallest scale.
+///
+/// Within these limits, sums of squares neither overflow nor underflow.
+pub const MAX_MAGNITUDE: f64 = 1e100;
+
+/// Everything that can go wrong in this crate.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is nothing to choose from.
+    #[error("there are no arms to choose from")]
+    NoArms,
+    /// An arm's number is out of range.
+    #[error("there is no arm {arm}: the {arms} arms are numbered from 0")]
+    UnknownArm {
+        /// The number given.
+        arm: usize,
+        /// The number of arms.
+        arms: usize,
+    },
+    /// A size is past its documented limit.
+    #[error("too many {what}: {size}, and the limit is {limit}")]
+    TooLarge {
+        /// What was counted.
+        what: &'static str,
+        /// The size asked for, saturating at `u64::MAX`.
+        size: u64,
+        /// The largest size accepted.
+        limit: u64,
+    },
+    /// A parameter has a value that makes no sense.
+    #[error("{name} must be {requirement}, but is {value:?}")]
+    InvalidParameter {
+        /// The parameter.
+        name: &'static str,
+        /// Its value.
+        value: f64,
+        /// What it has to be.
+        requirement: &'static str,
+    },
+    /// The algorithm cannot run on so few pulls.
+    #[error("a budget of {budget} is too small: the least that works is {least}")]
+    BudgetTooSmall {
+        /// The budget given.
+        budget: u64,
+        /// The least budget that works.
+        least: u64,
+    },
+    /// A reward is NaN, infinite or outside the declared model.
+    #[error("arm {arm} gave the reward {value:?}, but rewards must be {expected}")]
+    InvalidReward {
+        /// The arm that gave it.
+        arm: usize,
+        /// The reward, in the user's units.
+        value: f64,
+        /// The rewards that are allowed, in words.
+        expected: String,
+    },
+    /// No data could produce these counts, means and variances.
+    #[error("no rewards could have these totals: {reason}")]
+    ImpossibleSummary {
+        /// What is inconsistent.
+        reason: String,
+    },
+    /// The reward model is missing, or is not one that the call can use.
+    #[error("{user} needs {needs}")]
+    ModelRequired {
+        /// The algorithm or call.
+        user: &'static str,
+        /// The models that it accepts, and how to declare them.
+        needs: &'static str,
+    },
+    /// The inputs are outside the conditions of a theorem or a call.
+    #[error("{subject} requires {condition}")]
+    ConditionNotMet {
+        /// The theorem or call.
+        subject: &'static str,
+        /// The condition that fails.
+        condition: &'static str,
+    },
+    /// The user's evaluator failed.
+    #[error("evaluating arm {arm} failed: {source}")]
+    Evaluator {
+        /// The arm being evaluated.
+        arm: usize,
+        /// The evaluator's own error.
+        source: BoxedError,
+    },
+    /// A ticket's result was told before.
+    #[error("ticket {ticket} is already settled")]
+    DuplicateTicket {
+        /// The ticket's serial number.
+        ticket: u64,
+    },
+    /// A ticket that this study has not issued, as after restoring an older checkpoint.
+    #[error("this study has not issued ticket {ticket}")]
+    UnknownTicket {
+        /// The ticket's serial number.
+        ticket: u64,
+    },
+    /// A ticket that belongs to another study.
+    #[error("ticket {ticket} belongs to another study")]
+    ForeignTicket {
+        /// The ticket's serial number.
+        ticket: u64,
+    },
+    /// A progress or checkpoint hook failed.
+    #[error("the hook failed: {source}")]
+    Hook {
+        /// The hook's own error.
+        source: BoxedError,
+    },
+    /// Saved state is damaged or inconsistent.
+    #[error("the saved state is damaged: {reason}")]
+    DamagedState {
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// Saved state comes from a later release.
+    #[error("the saved state has format version {found}, but this release reads up to {supported}")]
+    NewerFormat {
+        /// The version of the saved state.
+        found: u64,
+        /// The latest version that this release reads.
+        supported: u64,
+    },
+}
+
+/// Returns `value` if `holds`, and otherwise an error that names the parameter.
+#[inline]
+pub(crate) fn require(
+    name: &'static str,
+    value: f64,
+    holds: bool,
+    requirement: &'static str,
+) -> Result<f64> {
+    if holds {
+        Ok(value)
+    } else {
+        Err(Error::InvalidParameter {
+            name,
+            value,
+            requirement,
+        })
+    }
+}
+
+#[inline]
+pub(crate) fn require_condition(
+    subject: &'static str,
+    holds: bool,
+    condition: &'static str,
+) -> Result<()> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::ConditionNotMet { subject, condition })
+    }
+}
+
+/// For validating restored state: `reason` says what is wrong if `holds` is false.
+pub(crate) fn require_intact(holds: bool, reason: &str) -> Result<()> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::DamagedState {
+            reason: reason.to_owned(),
+        })
+    }
+}
+
+pub(crate) fn check_delta(delta: f64) -> Result<f64> {
+    let holds = delta > 0.0 && delta < 1.0;
+    require("delta", delta, holds, "strictly between 0 and 1")
+}
+
+pub(crate) fn check_epsilon(epsilon: f64) -> Result<f64> {
+    let holds = (0.0..=MAX_MAGNITUDE).contains(&epsilon);
+    require("epsilon", epsilon, holds, "between 0 and 1e100")
+}
+
+pub(crate) fn check_probability(name: &'static str, value: f64) -> Result<f64> {
+    require(name, value, (0.0..=1.0).contains(&value), "between 0 and 1")
+}
+
+/// A reward, a mean or the end of a range.
+pub(crate) fn check_location(name: &'static str, value: f64) -> Result<f64> {
+    let holds = value.abs() <= MAX_MAGNITUDE;
+    require(name, value, holds, "a number between -1e100 and 1e100")
+}
+
+/// A sigma, a width or a tolerance that has to be positive.
+#[inline]
+pub(crate) fn check_scale(name: &'static str, value: f64) -> Result<f64> {
+    let holds = (1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&value);
+    require(name, value, holds, "positive (from 1e-100 to 1e100)")
+}
+
+#[inline]
+pub(crate) fn check_size(what: &'static str, size: u64, limit: u64) -> Result<u64> {
+    if size <= limit {
+        Ok(size)
+    } else {
+        Err(Error::TooLarge { what, size, limit })
+    }
+}
+
+#[inline]
+pub(crate) fn check_arms(arms: usize) -> Result<usize> {
+    if arms == 0 {
+        return Err(Error::NoArms);
+    }
+    check_size("arms", arms as u64, MAX_ARMS as u64).map(|_| arms)
+}
+
+#[inline]
+pub(crate) fn check_arm(arm: usize, arms: usize) -> Result<usize> {
+    if arm < arms {
+        Ok(arm)
+    } else {
+        Err(Error::UnknownArm { arm, arms })
+    }
+}
+
+/// The `k` of "top k".
+#[inline]
+pub(crate) fn check_top(top: usize, arms: usize) -> Result<usize> {
+    let holds = (1..=arms).contains(&top);
+    require("top", top as f64, holds, "from 1 to the number of arms").map(|_| top)
+}
+
+#[inline]
+pub(crate) fn check_budget(budget: u64, least: u64) -> Result<u64> {
+    if budget < least {
+        return Err(Error::BudgetTooSmall { budget, least });
+    }
+    check_size("pulls", budget, MAX_PULLS)
+}

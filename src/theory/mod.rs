@@ -1,0 +1,1 @@
+//! Lower bounds, hard instances and the oracle game.
