@@ -1,1 +1,15 @@
-//! Root finding, quadrature and special functions.
+//! Root finding, quadrature and special functions. Nothing here checks its arguments.
+
+mod binomial;
+mod condense;
+mod logarithms;
+mod normal;
+mod quadrature;
+mod search;
+
+pub(crate) use binomial::{ln_binomial_tail, ln_choose};
+pub(crate) use condense::condense;
+pub(crate) use logarithms::{ln_one_minus_exp, log_add_exp, log_sum_exp};
+pub(crate) use normal::{ln_normal_density, ln_normal_tail, mills_ratio, normal_tail};
+pub(crate) use quadrature::ln_integral;
+pub(crate) use search::{first_integer, increasing_root};

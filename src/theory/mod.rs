@@ -1,1 +1,3 @@
 //! Lower bounds, hard instances and the oracle game.
+
+pub mod families;
