@@ -1,0 +1,143 @@
+//! Certificates from totals alone.
+
+use super::RewardModel;
+use super::pair::PairTest;
+use crate::Summary;
+use crate::error::{
+    MAX_ARMS, MAX_MAGNITUDE, Result, check_arm, check_arms, check_delta, check_epsilon, check_size,
+    check_top, require_condition,
+};
+
+/// The most pairs of a leader and a challenger that one certificate may need.
+const MAX_PAIRS: u64 = 4 * MAX_ARMS as u64;
+
+/// Checks `top`, and that the best `top` of `arms` is a job of a size that ends.
+pub(crate) fn check_pairs(top: usize, arms: usize) -> Result<()> {
+    let pairs = check_top(top, check_arms(arms)?)? as u64 * (arms - top) as u64;
+    check_size("pairs of a top arm and another", pairs, MAX_PAIRS).map(drop)
+}
+
+/// Judges from each arm's totals whether some leaders are the arms with the highest means.
+///
+/// The arms may have been pulled in any adaptive way, and you may ask as often as you like,
+/// about any leaders and any epsilon. For a given number `k` of leaders, the chance that any
+/// answer is ever wrong is at most `delta`. An answer is wrong if a leader's mean is more than
+/// epsilon below the `k`-th highest. Rewards must be independent and obey the model.
+///
+/// ```
+/// use bestarm::{RewardModel, Summary, confidence::Certifier};
+///
+/// let totals = [Summary::binary(260, 2_000)?, Summary::binary(170, 2_000)?];
+/// let certifier = Certifier::new(RewardModel::BINARY, 0.05);
+/// assert!(certifier.certifies(&totals, &[0], 0.0)?);
+/// assert!(certifier.least_epsilon(&totals, &[1])? > 0.045);
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+///
+/// A call tests each pair of a leader and another arm, and refuses more than 2^26 pairs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Certifier {
+    model: RewardModel,
+    delta: f64,
+    per_arm_order: bool,
+}
+
+impl Certifier {
+    /// For totals that cover every pull issued up to some moment, or whose delays do not depend
+    /// on the rewards.
+    pub fn new(model: RewardModel, delta: f64) -> Self {
+        Self {
+            model,
+            delta,
+            per_arm_order: false,
+        }
+    }
+
+    /// Requires only that each arm's totals cover that arm's pulls up to some moment of its
+    /// own, even one that depends on the rewards. This takes more pulls.
+    #[must_use]
+    pub fn per_arm_order(mut self) -> Self {
+        self.per_arm_order = true;
+        self
+    }
+
+    /// Whether the `leaders` are certified to within `epsilon`.
+    ///
+    /// # Errors
+    /// If a parameter is invalid, a leader is unknown or repeated, or a summary is impossible.
+    pub fn certifies(&self, arms: &[Summary], leaders: &[usize], epsilon: f64) -> Result<bool> {
+        let (test, mut pairs) = self.pairs(arms, leaders)?;
+        check_epsilon(epsilon)?;
+        Ok(pairs.all(|(leader, challenger)| test.margin(leader, challenger, epsilon) >= 0.0))
+    }
+
+    /// The least epsilon to which the `leaders` are certified, rounded up by a part in 10,000.
+    /// It is infinite if the data bound nothing.
+    ///
+    /// # Errors
+    /// As for [`certifies`](Self::certifies).
+    pub fn least_epsilon(&self, arms: &[Summary], leaders: &[usize]) -> Result<f64> {
+        let (test, pairs) = self.pairs(arms, leaders)?;
+        // Starting from the pair that looks hardest leaves few others to search.
+        let deficit = |pair: &(&Summary, &Summary)| test.rough_epsilon(pair.0, pair.1);
+        let hardest = pairs.clone().map(|pair| (deficit(&pair), pair));
+        let hardest = hardest
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, pair)| pair);
+        let mut epsilon = 0.0;
+        for (leader, challenger) in hardest.into_iter().chain(pairs) {
+            let passes = |epsilon| test.margin(leader, challenger, epsilon) >= 0.0;
+            if epsilon < f64::INFINITY && !passes(epsilon) {
+                epsilon = least_passing(epsilon, passes);
+            }
+        }
+        Ok(epsilon)
+    }
+
+    fn pairs<'a>(
+        &self,
+        arms: &'a [Summary],
+        leaders: &'a [usize],
+    ) -> Result<(
+        PairTest,
+        impl Iterator<Item = (&'a Summary, &'a Summary)> + Clone + use<'a>,
+    )> {
+        check_delta(self.delta)?;
+        check_pairs(leaders.len(), arms.len())?;
+        arms.iter()
+            .try_for_each(|arm| self.model.check_summary(arm))?;
+        let mut leads = vec![false; arms.len()];
+        for &leader in leaders {
+            let repeated = std::mem::replace(&mut leads[check_arm(leader, arms.len())?], true);
+            require_condition("a certificate", !repeated, "distinct leaders")?;
+        }
+        let (count, top) = (arms.len(), leaders.len());
+        let test = PairTest::new(self.model, self.delta, count, top, self.per_arm_order);
+        let challengers = arms.iter().zip(leads).filter(|(_, leads)| !leads);
+        let pairs = challengers.flat_map(move |(challenger, _)| {
+            leaders
+                .iter()
+                .map(move |&leader| (&arms[leader], challenger))
+        });
+        Ok((test, pairs))
+    }
+}
+
+/// An epsilon above `failing` that passes, and is within a part in 10,000 of one that does not.
+fn least_passing(failing: f64, passes: impl Fn(f64) -> bool) -> f64 {
+    let largest = 4.0 * MAX_MAGNITUDE;
+    if !passes(largest) {
+        return f64::INFINITY;
+    }
+    // Floats are ordered as their bits are, so this bisects the logarithm.
+    let (mut low, mut high) = (failing.to_bits(), largest.to_bits());
+    while high - low > 1 << 38 {
+        let middle = low.midpoint(high);
+        *(if passes(f64::from_bits(middle)) {
+            &mut high
+        } else {
+            &mut low
+        }) = middle;
+    }
+    f64::from_bits(high)
+}

@@ -1,0 +1,252 @@
+//! One arm's evidence against a candidate mean: the one thing that a reward model supplies.
+//!
+//! Intervals and stopping rules are built from it alone. `docs/guarantees.md` has the proofs.
+
+use super::RewardModel;
+use super::stakes::{Ladder, WINDOW};
+use crate::Summary;
+
+/// A variance below this may have lost squares to underflow.
+const LEAST_VARIANCE: f64 = 1e-280;
+
+/// Where the evidence would put the true mean, relative to the candidate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Side {
+    Above,
+    Below,
+}
+
+/// Evidence that an arm's mean is on one side of a candidate.
+///
+/// A candidate is given by its *distance* from the sample mean, in the rewards' units, and
+/// positive where the data speak against it. The evidence grows with the distance.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Evidence {
+    count: f64,
+    /// The unit in which `family` measures distances.
+    scale: f64,
+    family: Family,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Family {
+    KnownScale,
+    /// `room` is the distance from the sample mean to the end of the range.
+    Bounded {
+        room: f64,
+        variance: f64,
+    },
+    UnknownScale,
+    /// The data say nothing yet.
+    Silent,
+}
+
+/// The logarithm of some evidence, and its derivative.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tangent {
+    pub(super) value: f64,
+    pub(super) slope: f64,
+}
+
+/// What each stake in a window has won: `exp(log_scale) * wealth`.
+pub(super) struct Winnings {
+    pub(super) first: i32,
+    pub(super) log_scale: f64,
+    pub(super) wealth: [f64; WINDOW],
+    /// The derivative of `wealth` in the distance.
+    pub(super) growth: [f64; WINDOW],
+}
+
+impl Winnings {
+    /// The weighted sums of `wealth` and of `growth`.
+    #[inline]
+    pub(super) fn weighted(&self, weights: &[f64]) -> (f64, f64) {
+        let dot = |terms: &[f64; WINDOW]| terms.iter().zip(weights).map(|(a, b)| a * b).sum();
+        (dot(&self.wealth), dot(&self.growth))
+    }
+}
+
+impl Evidence {
+    #[inline]
+    pub(crate) fn new(model: RewardModel, summary: &Summary, side: Side) -> Self {
+        let count = summary.weight();
+        let variance = || summary.sum_of_squares() / count;
+        let (scale, family) = match model {
+            _ if count == 0.0 => (1.0, Family::Silent),
+            RewardModel::SubGaussian { sigma } => (sigma, Family::KnownScale),
+            RewardModel::Gaussian if variance() < LEAST_VARIANCE => (1.0, Family::Silent),
+            RewardModel::Gaussian => (variance().sqrt(), Family::UnknownScale),
+            RewardModel::TwoValued { low, high } | RewardModel::Bounded { low, high } => {
+                let unit = 1.0 / (high - low);
+                let room = match side {
+                    Side::Above => summary.mean_above(low),
+                    Side::Below => -summary.mean_above(high),
+                };
+                let (room, variance) = ((room * unit).max(0.0), variance() * unit * unit);
+                (high - low, Family::Bounded { room, variance })
+            }
+        };
+        Self {
+            count,
+            scale,
+            family,
+        }
+    }
+
+    /// Whether the logarithm of the evidence is convex in the distance, and the evidence is a
+    /// supermartingale however the pulls of several arms are interleaved.
+    pub(super) fn is_joinable(model: RewardModel) -> bool {
+        model != RewardModel::Gaussian
+    }
+
+    pub(super) fn is_silent(&self) -> bool {
+        matches!(self.family, Family::Silent)
+    }
+
+    /// The greatest distance that the model allows.
+    #[inline]
+    pub(super) fn room(&self) -> f64 {
+        match self.family {
+            Family::Bounded { room, .. } => room * self.scale,
+            _ => f64::INFINITY,
+        }
+    }
+
+    /// A standard error under which the evidence behaves roughly as a normal mean's would.
+    /// It guides searches and samplers, and no guarantee rests on it.
+    #[inline]
+    pub(crate) fn standard_error(&self) -> f64 {
+        let variance = match self.family {
+            Family::KnownScale => 1.0,
+            // A few rewards at the end of the range may have been missed.
+            Family::Bounded { room, variance } => {
+                variance + (2.0 * room * room + 1e-60) / self.count
+            }
+            Family::UnknownScale => 1.0 + 8.0 / self.count,
+            Family::Silent => return f64::INFINITY,
+        };
+        self.scale * (variance / self.count).sqrt()
+    }
+
+    /// A lower bound on the logarithm of the evidence at `distance`.
+    pub(super) fn at(&self, ladder: &Ladder, distance: f64) -> Tangent {
+        let winnings = self.winnings(ladder, distance);
+        let weights: [f64; WINDOW] = ladder.weights.starting_at(winnings.first);
+        let (wealth, growth) = winnings.weighted(&weights);
+        Tangent {
+            value: winnings.log_scale + wealth.ln(),
+            slope: growth / wealth,
+        }
+    }
+
+    /// The winnings of the stakes that do best at `distance`.
+    pub(super) fn winnings(&self, ladder: &Ladder, distance: f64) -> Winnings {
+        let (count, distance) = (self.count, distance / self.scale);
+        // Near the sample mean no stake wins, and what matters is to lose little.
+        let least = 1.5 / count.sqrt();
+        match self.family {
+            Family::KnownScale => self.collect(ladder, distance.max(least), |stake| Tangent {
+                value: count * stake * (distance - 0.5 * stake),
+                slope: count * stake,
+            }),
+            Family::Bounded { room, variance } => {
+                // The least favourable sample with these moments has `at_end` rewards at the
+                // end of the range, and the rest at `excess` beyond the sample mean.
+                let candidate = (room - distance).max(0.0);
+                let excess = variance / room.max(1e-150);
+                let per_length = count / (room + excess).max(1e-150);
+                let (at_end, beyond) = (per_length * excess, per_length * room);
+                let padded = variance + (room * room + 1e-60) / count;
+                let best = distance / padded * room / candidate.max(room / count + 1e-60);
+                let best = best.max(least / (padded + 1.0 / count).sqrt());
+                self.collect(ladder, best, |stake| {
+                    let (at_mean, at_candidate) = (1.0 + stake * room, 1.0 + stake * candidate);
+                    // Beyond the sample mean the other form of the ratio is the accurate one.
+                    let gain = if distance >= 0.0 {
+                        (stake * distance.min(room) / at_candidate).ln_1p()
+                    } else {
+                        -(-stake * distance / at_mean).ln_1p()
+                    };
+                    let spread = beyond * (stake * excess / at_mean).ln_1p()
+                        - at_end * (stake * room).ln_1p();
+                    Tangent {
+                        value: count * gain + spread,
+                        slope: count * stake / at_candidate,
+                    }
+                })
+            }
+            Family::UnknownScale => {
+                let effect = distance.clamp(0.0, 1e100);
+                let best = 2.0 * effect.max(least);
+                self.collect(ladder, best, |stake| {
+                    let signal = count * stake * stake;
+                    let noise = 1.0 + signal + effect * effect;
+                    let ratio = signal / noise * effect * effect;
+                    // Twice a lower bound on the posterior chance of a positive effect.
+                    let one_sided = 1.0 + (count * ratio / (2.0 + count * ratio)).sqrt();
+                    Tangent {
+                        value: 0.5 * count * ratio.ln_1p()
+                            + (one_sided / (1.0 + signal).sqrt()).ln(),
+                        slope: count * effect / (1.0 + effect * effect) * signal / noise,
+                    }
+                })
+            }
+            Family::Silent => self.collect(ladder, 1.0, |_| Tangent {
+                value: 0.0,
+                slope: 0.0,
+            }),
+        }
+    }
+
+    #[inline]
+    fn collect(&self, ladder: &Ladder, best: f64, term: impl Fn(f64) -> Tangent) -> Winnings {
+        let (first, stakes) = ladder.window(best);
+        let terms = stakes.map(term);
+        let log_scale = terms
+            .iter()
+            .fold(f64::MIN, |most, term| most.max(term.value));
+        let wealth = terms.map(|term| (term.value - log_scale).exp());
+        let unit = 1.0 / self.scale;
+        Winnings {
+            first,
+            log_scale,
+            wealth,
+            growth: std::array::from_fn(|rung| wealth[rung] * terms[rung].slope * unit),
+        }
+    }
+
+    /// A distance beyond which every candidate has evidence of `log_level` nats, or else
+    /// [`room`](Self::room). The search starts at `guess`.
+    pub(super) fn reach(&self, ladder: &Ladder, log_level: f64, guess: f64) -> f64 {
+        const TOLERANCE: f64 = 2e-3;
+        let (mut inside, mut outside) = (0.0, f64::INFINITY);
+        let room = self.room();
+        let mut distance = guess.min(0.9 * room);
+        for _ in 0..if self.is_silent() { 0 } else { 80 } {
+            let Tangent { value, slope } = self.at(ladder, distance);
+            let surplus = value - log_level;
+            if surplus >= 0.0 {
+                outside = distance;
+            } else {
+                inside = distance;
+            }
+            let pinned = inside >= (1.0 - 1e-4) * outside.min(room);
+            if pinned || (0.0..2.0 * TOLERANCE).contains(&surplus) {
+                break;
+            }
+            // Newton's step on the square of the distance, in which the evidence is near linear.
+            let next = distance * (1.0 - 2.0 * (surplus - TOLERANCE) / (slope * distance)).sqrt();
+            distance = if next > inside && next < outside.min(room) {
+                next
+            } else if outside.is_finite() {
+                0.5 * (inside + outside)
+            } else {
+                (8.0 * distance).min(room)
+            };
+            if distance > 1e250 {
+                break;
+            }
+        }
+        outside.min(room)
+    }
+}

@@ -1,0 +1,154 @@
+//! Intervals for one arm's mean, from its totals.
+
+use super::RewardModel;
+use super::evidence::{Evidence, Side};
+use super::stakes::Ladder;
+use crate::Summary;
+use crate::error::{Error, Result, check_delta};
+
+/// The means that the data have not ruled out. An end is infinite while nothing bounds it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    /// The least mean that is not ruled out.
+    pub low: f64,
+    /// The greatest mean that is not ruled out.
+    pub high: f64,
+}
+
+impl Interval {
+    /// Whether `mean` lies in the interval.
+    pub fn contains(&self, mean: f64) -> bool {
+        self.low <= mean && mean <= self.high
+    }
+
+    /// The distance between the ends.
+    pub fn width(&self) -> f64 {
+        self.high - self.low
+    }
+
+    /// Every mean that `model` allows.
+    pub(super) fn allowed_by(model: RewardModel) -> Self {
+        let (low, high) = model.range().unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
+        Self { low, high }
+    }
+
+    /// From `below` under the sample mean to `above` over it, rounded outwards.
+    pub(super) fn around(summary: &Summary, below: f64, above: f64) -> Self {
+        let mean = summary.mean();
+        let rounding = 2.0 * f64::EPSILON * mean.abs();
+        Self {
+            low: mean - (below + rounding),
+            high: mean + (above + rounding),
+        }
+    }
+
+    pub(super) fn intersection(&self, other: &Self) -> Self {
+        Self {
+            low: self.low.max(other.low),
+            high: self.high.min(other.high),
+        }
+    }
+
+    /// The interval for the same rewards with their signs flipped.
+    pub(crate) fn negated(&self) -> Self {
+        Self {
+            low: 0.0 - self.high,
+            high: 0.0 - self.low,
+        }
+    }
+}
+
+/// Turns a model's evidence into intervals at one level.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inversion {
+    pub(super) model: RewardModel,
+    pub(super) ladder: Ladder,
+    /// The nats of evidence that rule a candidate out.
+    pub(super) level: f64,
+}
+
+impl Inversion {
+    /// For `arms` intervals that all hold at once, outside a chance of `delta`.
+    pub(crate) fn new(model: RewardModel, delta: f64, arms: usize) -> Self {
+        let level = (2.0 * arms as f64).ln() - delta.ln();
+        Self {
+            model,
+            ladder: Ladder::new(model, level),
+            level,
+        }
+    }
+
+    pub(crate) fn interval(&self, summary: &Summary) -> Interval {
+        let [below, above] = [Side::Above, Side::Below].map(|side| {
+            let evidence = Evidence::new(self.model, summary, side);
+            let guess = evidence.standard_error() * (2.0 * self.level + 4.0).sqrt();
+            evidence.reach(&self.ladder, self.level, guess)
+        });
+        Interval::around(summary, below, above).intersection(&Interval::allowed_by(self.model))
+    }
+}
+
+impl RewardModel {
+    /// An interval for the mean of independent rewards with this `summary`.
+    ///
+    /// It may be computed as often as you like while the rewards arrive: the chance that any of
+    /// the intervals ever misses the mean is at most `delta`.
+    ///
+    /// ```
+    /// use bestarm::{RewardModel, Summary};
+    ///
+    /// let clicks = Summary::binary(120, 10_000)?;
+    /// let rate = RewardModel::BINARY.interval(&clicks, 0.05)?;
+    /// assert!(rate.low > 0.008 && rate.high < 0.017);
+    /// # Ok::<(), bestarm::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `delta` or the model is invalid, or the summary is impossible under the model.
+    pub fn interval(&self, summary: &Summary, delta: f64) -> Result<Interval> {
+        self.check_summary(summary)?;
+        Ok(Inversion::new(*self, check_delta(delta)?, 1).interval(summary))
+    }
+
+    /// Checks that rewards which this model allows could have this `summary`, up to rounding in
+    /// the sixth digit.
+    ///
+    /// # Errors
+    /// [`Error::ImpossibleSummary`], which says why not, or an error about the model itself.
+    pub fn check_summary(&self, summary: &Summary) -> Result<()> {
+        const ROUNDING: f64 = 1e-5;
+        self.validate()?;
+        let impossible = |reason| Err(Error::ImpossibleSummary { reason });
+        if !summary.is_intact() {
+            return impossible("sums that are out of range".to_owned());
+        }
+        let (Some((low, high)), 1..) = (self.range(), summary.count()) else {
+            return Ok(());
+        };
+        let (count, mean, width) = (summary.count(), summary.mean(), high - low);
+        let nearer_end = summary.mean_above(low).min(-summary.mean_above(high)) / width;
+        let blur = 4.0 * f64::EPSILON * mean.abs() / width;
+        if nearer_end < -blur {
+            return impossible(format!("a mean of {mean:?}, outside {low:?} to {high:?}"));
+        }
+        let most = nearer_end * (1.0 - nearer_end);
+        let variance = summary.sum_of_squares() / summary.weight() / width / width;
+        let slack = ROUNDING * (most + (mean.abs() / width).min(1.0)) + blur;
+        let two_valued = matches!(self, Self::TwoValued { .. });
+        let rarer = nearer_end * summary.weight();
+        if two_valued && (rarer - rarer.round()).abs() > slack * summary.weight() {
+            impossible(format!(
+                "a mean of {mean:?} from {count} rewards of {low:?} or {high:?}"
+            ))
+        } else if variance > most + slack || (two_valued && variance < most - slack) {
+            let between = if two_valued { "or" } else { "to" };
+            impossible(format!(
+                "a variance of {:?} with a mean of {mean:?}, \
+                 from {count} rewards of {low:?} {between} {high:?}",
+                summary.variance()
+            ))
+        } else {
+            Ok(())
+        }
+    }
+}

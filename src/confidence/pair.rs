@@ -1,0 +1,353 @@
+//! The test of one leader against one challenger, on which every certificate rests.
+
+use super::RewardModel;
+use super::evidence::{Evidence, Side, Tangent};
+use super::stakes::{Ladder, WINDOW, Weights};
+use crate::Summary;
+
+/// Roughly how many nats of likelihood ratio let a pair pass: the leader's alone, the
+/// challenger's alone, and both together. They guide searches and samplers, never a verdict.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Demands {
+    pub(crate) leader: f64,
+    pub(crate) challenger: f64,
+    pub(crate) joint: f64,
+}
+
+impl Demands {
+    /// The widest gap that fails the test, as the leader's part and the challenger's, if their
+    /// means are normal with these standard errors.
+    #[inline]
+    pub(crate) fn widest_gap(&self, leader: f64, challenger: f64) -> (f64, f64) {
+        let ratio = challenger / leader;
+        let even = self.joint / (1.0 + ratio * ratio);
+        let own = even.max(self.joint - self.challenger).min(self.leader);
+        let other = (self.joint - own).min(self.challenger);
+        (
+            leader * (2.0 * own).sqrt(),
+            challenger * (2.0 * other).sqrt(),
+        )
+    }
+}
+
+/// Decides whether a challenger can be more than epsilon better than a leader.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PairTest {
+    model: RewardModel,
+    ladder: Ladder,
+    /// The logarithm of what the statistic has to reach.
+    level: f64,
+    rule: Rule,
+    pub(crate) demands: Demands,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Rule {
+    /// A mixture of the leader's winnings, the challenger's, and their products.
+    Joint {
+        leader: f64,
+        challenger: f64,
+        both: f64,
+        /// Weights on how many rungs the challenger's stake is above the leader's.
+        offsets: Weights,
+    },
+    /// The product of each arm's evidence, after paying these nats for the choice of arm.
+    Separate { leader: f64, challenger: f64 },
+}
+
+/// A line below the logarithm of the statistic, which touches it near `at`.
+#[derive(Clone, Copy)]
+struct Line {
+    at: f64,
+    tangent: Tangent,
+}
+
+impl Line {
+    fn height(&self, at: f64) -> f64 {
+        let Tangent { value, slope } = self.tangent;
+        let rise = slope * (at - self.at);
+        value + rise - 1e-12 * (value.abs() + rise.abs())
+    }
+}
+
+impl PairTest {
+    /// The test for the best `top` of `arms`, where `top < arms`. With `per_arm_order` it is
+    /// valid whenever each summary covers a prefix of its own arm's rewards.
+    pub(crate) fn new(
+        model: RewardModel,
+        delta: f64,
+        arms: usize,
+        top: usize,
+        per_arm_order: bool,
+    ) -> Self {
+        // A wrong leader is one of `bad` arms, and the challenger it wronged one of `good`.
+        let (bad, good) = (arms.saturating_sub(top).max(1) as f64, top as f64);
+        let mut level = -delta.ln();
+        let ladder = Ladder::new(model, level);
+        let (rule, demands);
+        if per_arm_order || !Evidence::is_joinable(model) {
+            level = product_level(level);
+            let (leader, challenger) = (bad.ln(), good.ln());
+            rule = Rule::Separate { leader, challenger };
+            demands = Demands {
+                leader: level + leader + 2.0,
+                challenger: level + challenger + 2.0,
+                joint: level + leader + challenger + 4.0,
+            };
+        } else {
+            // One arm's evidence alone is worth more when the other side has many arms.
+            let alone = |others: f64| 0.02 + 0.45 * others.ln() / (others.ln() + 3.0);
+            let (leader, challenger) = (alone(good), alone(bad));
+            let both = (1.0 - leader - challenger) / (bad * good);
+            let (leader, challenger) = (leader / bad, challenger / good);
+            let imbalance = 0.1 * (bad / good).ln();
+            let width = 0.4 + 0.15 * (bad * good).ln();
+            rule = Rule::Joint {
+                leader,
+                challenger,
+                both,
+                offsets: ladder.offsets(imbalance, width),
+            };
+            demands = Demands {
+                leader: level - leader.ln() + 2.0,
+                challenger: level - challenger.ln() + 2.0,
+                joint: level - both.ln() + 2.0 + width,
+            };
+        }
+        Self {
+            model,
+            ladder,
+            level,
+            rule,
+            demands,
+        }
+    }
+
+    /// Zero or more only if the pair passes. Below zero, about how many nats are missing.
+    pub(crate) fn margin(&self, leader: &Summary, challenger: &Summary, epsilon: f64) -> f64 {
+        let pair = Pair {
+            test: self,
+            leader: Evidence::new(self.model, leader, Side::Above),
+            challenger: Evidence::new(self.model, challenger, Side::Below),
+            gap: lead(leader, challenger) + epsilon,
+        };
+        if let Some((low, high)) = self.model.range() {
+            // An arm with no rewards is no worse, and no better, than an end of the range.
+            let alone = |evidence: &Evidence| Pair {
+                gap: evidence.room() - (high - low - epsilon),
+                ..pair
+            };
+            match (leader.count(), challenger.count()) {
+                _ if epsilon >= high - low => return f64::INFINITY,
+                (1.., 0) => return alone(&pair.leader).one_sided(Side::Above),
+                (0, 1..) => return alone(&pair.challenger).one_sided(Side::Below),
+                _ => {}
+            }
+        }
+        if pair.gap <= 0.0 || pair.leader.is_silent() || pair.challenger.is_silent() {
+            return -self.level - 1.0;
+        }
+        pair.margin()
+    }
+
+    /// A cheap guess at the least epsilon that passes.
+    pub(super) fn rough_epsilon(&self, leader: &Summary, challenger: &Summary) -> f64 {
+        let (own, other) = self.demands.widest_gap(
+            Evidence::new(self.model, leader, Side::Above).standard_error(),
+            Evidence::new(self.model, challenger, Side::Below).standard_error(),
+        );
+        own + other - lead(leader, challenger)
+    }
+}
+
+/// The difference of two sample means, accurate even under a large common offset.
+#[inline]
+fn lead(leader: &Summary, challenger: &Summary) -> f64 {
+    let reference = leader.mean();
+    leader.mean_above(reference) - challenger.mean_above(reference)
+}
+
+/// The `log y` at which the product of two independent evidences reaches `y` with probability
+/// at most `(1 + log y) / y = exp(-log_level)`. The iterates fall to it from above.
+fn product_level(log_level: f64) -> f64 {
+    (0..20).fold(2.0 * log_level + 2.0, |y, _| log_level + y.ln_1p())
+}
+
+/// The candidate means of a pair, indexed by the leader's distance. The two distances total
+/// `gap`.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    test: &'a PairTest,
+    leader: Evidence,
+    challenger: Evidence,
+    gap: f64,
+}
+
+impl Pair<'_> {
+    /// The margin from one arm's evidence at the distance `gap`.
+    fn one_sided(&self, side: Side) -> f64 {
+        let (leader, challenger) = match self.test.rule {
+            Rule::Joint {
+                leader, challenger, ..
+            } => (-leader.ln(), -challenger.ln()),
+            Rule::Separate { leader, challenger } => (leader, challenger),
+        };
+        let (evidence, price) = match side {
+            Side::Above => (self.leader, leader),
+            Side::Below => (self.challenger, challenger),
+        };
+        evidence.at(&self.test.ladder, self.gap).value - price - self.test.level
+    }
+
+    fn margin(&self) -> f64 {
+        let errors = (
+            self.leader.standard_error(),
+            self.challenger.standard_error(),
+        );
+        let (own, other) = self.test.demands.widest_gap(errors.0, errors.1);
+        let high = self.leader.room();
+        let low = (self.gap - self.challenger.room()).min(high);
+        let guess = (self.gap * (own / (own + other))).max(low).min(high);
+        match self.test.rule {
+            Rule::Joint {
+                leader,
+                challenger,
+                both,
+                offsets,
+            } => {
+                let statistic = |at| self.joint(at, [leader, challenger, both], offsets);
+                let scale = errors.0.min(errors.1);
+                convex_margin(statistic, self.test.level, (low, high), guess, scale)
+            }
+            Rule::Separate { leader, challenger } => {
+                let paid = |evidence: &Evidence, distance, price: f64| {
+                    (evidence.at(&self.test.ladder, distance).value - price).max(0.0)
+                };
+                let parts = |at: f64| Parts {
+                    at,
+                    rising: paid(&self.leader, at, leader) - self.test.level,
+                    falling: paid(&self.challenger, self.gap - at, challenger),
+                };
+                // Beyond either sample mean, one factor is 1 and the other only grows.
+                let ends = (parts(low.max(0.0)), parts(high.min(self.gap)));
+                monotone_margin(&parts, ends.0, ends.1, guess, &mut 400)
+            }
+        }
+    }
+
+    /// The logarithm of the joint statistic, from the rungs that do best at `at`, and a
+    /// floor under it everywhere: one arm's evidence only grows on each side of `at`.
+    fn joint(&self, at: f64, shares: [f64; 3], offsets: Weights) -> (Tangent, f64) {
+        let ladder = &self.test.ladder;
+        let leader = self.leader.winnings(ladder, at);
+        let challenger = self.challenger.winnings(ladder, self.gap - at);
+        let weights: [f64; WINDOW] = ladder.weights.starting_at(challenger.first);
+        let mut near: [f64; 2 * WINDOW - 1] =
+            offsets.starting_at(challenger.first - leader.first - (WINDOW as i32 - 1));
+        near.reverse();
+        let mut both = (0.0, 0.0);
+        for (rung, weight) in weights.iter().enumerate() {
+            let (wealth, growth) = leader.weighted(&near[WINDOW - 1 - rung..]);
+            both.0 += weight * wealth * challenger.wealth[rung];
+            both.1 +=
+                weight * (growth * challenger.wealth[rung] - wealth * challenger.growth[rung]);
+        }
+        let own = leader.weighted(&ladder.weights.starting_at::<WINDOW>(leader.first));
+        let other = challenger.weighted(&weights);
+        let terms = [
+            (leader.log_scale, own),
+            (challenger.log_scale, (other.0, -other.1)),
+            (leader.log_scale + challenger.log_scale, both),
+        ];
+        let log_scale = terms[0].0.max(terms[1].0).max(terms[2].0);
+        let (mut wealth, mut growth) = (0.0, 0.0);
+        for ((log, term), share) in terms.into_iter().zip(shares) {
+            let factor = share * (log - log_scale).exp();
+            wealth += factor * term.0;
+            growth += factor * term.1;
+        }
+        let tangent = Tangent {
+            value: log_scale + wealth.ln(),
+            slope: growth / wealth,
+        };
+        let alone = |arm: usize| terms[arm].0 + (shares[arm] * terms[arm].1.0).ln();
+        (tangent, alone(0).min(alone(1)))
+    }
+}
+
+/// How far a convex function stays above `level` on `low..=high`. It is zero or more only when
+/// proved by tangents, which lie below the function everywhere, or by a floor that it supplies.
+fn convex_margin(
+    function: impl Fn(f64) -> (Tangent, f64),
+    level: f64,
+    (low, high): (f64, f64),
+    mut at: f64,
+    scale: f64,
+) -> f64 {
+    let (mut falling, mut rising) = (None::<Line>, None::<Line>);
+    let mut stride = 0.0;
+    for _ in 0..16 {
+        let (tangent, floor) = function(at);
+        if floor >= level {
+            return floor - level;
+        } else if tangent.value < level {
+            return tangent.value - level;
+        }
+        let line = Line { at, tangent };
+        let descends = tangent.slope < 0.0;
+        *(if descends { &mut falling } else { &mut rising }) = Some(line);
+        let floor;
+        if let (Some(left), Some(right)) = (falling, rising) {
+            let closing = right.tangent.slope - left.tangent.slope;
+            at = left.at + (left.height(left.at) - right.height(left.at)) / closing;
+            // Each line bounds its own side of `at`, wherever rounding has put it.
+            floor = left.height(at).min(right.height(at));
+            at = at.max(low).min(high);
+        } else {
+            floor = line.height(if descends { high } else { low });
+            let newton = scale * (0.3 + (tangent.slope * scale).abs());
+            stride = newton.max(3.0 * stride);
+            at = (at - stride.copysign(tangent.slope)).max(low).min(high);
+        }
+        if floor >= level {
+            return floor - level;
+        }
+    }
+    -f64::MIN_POSITIVE
+}
+
+/// The two monotone parts of a statistic at one point.
+#[derive(Clone, Copy)]
+struct Parts {
+    at: f64,
+    rising: f64,
+    falling: f64,
+}
+
+/// A lower bound on the sum of the parts between `left` and `right`, if that is zero or more.
+/// Cells are split, first at `split`, until each is settled or `effort` runs out.
+fn monotone_margin(
+    parts: &impl Fn(f64) -> Parts,
+    left: Parts,
+    right: Parts,
+    split: f64,
+    effort: &mut u32,
+) -> f64 {
+    let floor = left.rising + right.falling;
+    if floor >= 0.0 {
+        return floor;
+    }
+    let middle = parts(split);
+    let value = middle.rising + middle.falling;
+    if value < 0.0 || *effort == 0 {
+        return value.min(-f64::MIN_POSITIVE);
+    }
+    *effort -= 1;
+    let mut half = |left: Parts, right: Parts| {
+        monotone_margin(parts, left, right, 0.5 * (left.at + right.at), effort)
+    };
+    match half(left, middle) {
+        first if first >= 0.0 => first.min(half(middle, right)),
+        missing => missing,
+    }
+}
