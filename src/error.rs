@@ -70,6 +70,12 @@ pub enum Error {
         /// The rewards that are allowed, in words.
         expected: String,
     },
+    /// The caller's own score for an arm is NaN.
+    #[error("the score of arm {arm} is NaN")]
+    InvalidScore {
+        /// The arm that was scored.
+        arm: usize,
+    },
     /// No data could produce these counts, means and variances.
     #[error("no rewards could have these totals: {reason}")]
     ImpossibleSummary {

@@ -1,0 +1,171 @@
+//! The driver that pulls an instance on a search's behalf.
+
+use super::{Algorithm, Search, Step};
+use crate::error::{Error, Result};
+use crate::instance::Instance;
+use crate::outcome::{Outcome, StopReason};
+use crate::stats::Summary;
+use rand::Rng;
+use std::time::{Duration, Instant};
+
+/// A timed run reads the clock about this often, or after every pull if pulls are slower.
+const CLOCK_INTERVAL: Duration = Duration::from_micros(20);
+
+/// Runs one algorithm again and again in the same buffers.
+///
+/// Once it has seen its largest instance it allocates nothing, and nothing else carries over
+/// from one run to the next.
+///
+/// ```
+/// use bestarm::prelude::*;
+///
+/// let mut runner = Runner::new(SequentialHalving::new(800));
+/// for moves in [16, 5, 9] {
+///     let mut position = from_fn(moves, |arm| arm);
+///     assert_eq!(runner.run(&mut position, &mut rand::rng())?.best(), moves - 1);
+/// }
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Runner<A: Algorithm> {
+    algorithm: A,
+    search: Option<A::Search>,
+    outcome: Outcome,
+}
+
+impl<A: Algorithm> Runner<A> {
+    /// A runner with empty buffers.
+    pub fn new(algorithm: A) -> Self {
+        Self {
+            algorithm,
+            search: None,
+            outcome: Outcome::blank(),
+        }
+    }
+
+    /// The outcome of the one run that `run` makes.
+    #[inline]
+    pub(super) fn once(algorithm: A, run: impl FnOnce(&mut Self) -> Result<()>) -> Result<Outcome> {
+        let mut runner = Self::new(algorithm);
+        run(&mut runner).map(|()| runner.outcome)
+    }
+
+    /// Runs to the end, with the result of [`Algorithm::run`].
+    ///
+    /// # Errors
+    /// If the run cannot start, a pull fails, or a reward is outside the model.
+    pub fn run<I, R>(&mut self, instance: &mut I, rng: &mut R) -> Result<&Outcome>
+    where
+        I: Instance + ?Sized,
+        R: Rng + ?Sized,
+    {
+        self.drive(instance, rng, StopReason::Running, |_| u64::MAX)
+    }
+
+    /// Runs until `time` has passed, or to the end if that comes first.
+    ///
+    /// The clock is read between pulls, about every 20 microseconds.
+    ///
+    /// # Errors
+    /// As for [`Self::run`].
+    pub fn run_for<I, R>(
+        &mut self,
+        instance: &mut I,
+        rng: &mut R,
+        time: Duration,
+    ) -> Result<&Outcome>
+    where
+        I: Instance + ?Sized,
+        R: Rng + ?Sized,
+    {
+        let clock = Instant::now();
+        let (mut last_reading, mut next_reading, mut stride) = (Duration::ZERO, 0, 1_u64);
+        self.drive(instance, rng, StopReason::Deadline, |pulls| {
+            if pulls >= next_reading {
+                let now = clock.elapsed();
+                if now >= time {
+                    return 0;
+                }
+                let too_often = pulls > 0 && now - last_reading < CLOCK_INTERVAL;
+                stride = if too_often {
+                    stride.saturating_mul(2)
+                } else {
+                    stride.div_ceil(2)
+                };
+                (last_reading, next_reading) = (now, pulls.saturating_add(stride));
+            }
+            next_reading - pulls
+        })
+    }
+
+    /// Runs until `stop` returns true, or to the end if that comes first. `stop` is called
+    /// before every pull, with the number spent so far.
+    ///
+    /// # Errors
+    /// As for [`Self::run`].
+    pub fn run_until<I, R>(
+        &mut self,
+        instance: &mut I,
+        rng: &mut R,
+        mut stop: impl FnMut(u64) -> bool,
+    ) -> Result<&Outcome>
+    where
+        I: Instance + ?Sized,
+        R: Rng + ?Sized,
+    {
+        self.drive(instance, rng, StopReason::Interrupted, |pulls| {
+            u64::from(!stop(pulls))
+        })
+    }
+
+    /// `allowance` maps the pulls spent to the largest next batch; 0 stops the run for `reason`.
+    #[inline]
+    fn drive<I, R>(
+        &mut self,
+        instance: &mut I,
+        rng: &mut R,
+        reason: StopReason,
+        mut allowance: impl FnMut(u64) -> u64,
+    ) -> Result<&Outcome>
+    where
+        I: Instance + ?Sized,
+        R: Rng + ?Sized,
+    {
+        let problem = instance.problem();
+        let (setting, domain) = (problem.setting()?, problem.domain());
+        let seed = rng.next_u64();
+        let search = match &mut self.search {
+            Some(search) => search.restart(setting, seed).map(|()| search)?,
+            unstarted => unstarted.insert(self.algorithm.start(setting, seed)?),
+        };
+        let mut pulls = 0_u64;
+        while let most @ 1.. = allowance(pulls) {
+            let pull = match search.ask(most) {
+                Step::Pull(pull) => pull,
+                Step::Wait => return Err(stalled()),
+                Step::Done => break,
+            };
+            let rewards = if pull.count == 1 {
+                Summary::repeated(domain.check(pull.arm, instance.pull(pull.arm, rng)?)?, 1)
+            } else {
+                instance.pull_many(pull.arm, pull.count, &domain, rng)?
+            };
+            search.tell(pull, &problem.orient(rewards));
+            pulls = pulls.saturating_add(pull.count);
+        }
+        self.outcome.refill(problem, seed, |report| {
+            search.report(report);
+            if report.stop == StopReason::Running {
+                report.stop = reason;
+            }
+        });
+        Ok(&self.outcome)
+    }
+}
+
+fn stalled() -> Error {
+    Error::ConditionNotMet {
+        subject: "a run",
+        condition: "an algorithm that asks for an arm still in play whenever no result is outstanding",
+    }
+}

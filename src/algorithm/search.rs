@@ -1,0 +1,71 @@
+//! The state machine that every driver talks to.
+
+use crate::error::Result;
+use crate::instance::Setting;
+use crate::outcome::Report;
+use crate::stats::Summary;
+
+/// The generator behind a search's own choices. It is portable, and can be saved.
+pub type SearchRng = rand::rngs::Xoshiro256PlusPlus;
+
+/// A request for rewards from one arm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Pull {
+    /// The arm to pull.
+    pub arm: usize,
+    /// How many times, at least once.
+    pub count: u64,
+    /// The search's own note of what the rewards are for. Drivers hand it back unchanged.
+    pub slot: usize,
+}
+
+/// What a [`Search`] wants next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// These rewards.
+    Pull(Pull),
+    /// Nothing until it is told a result that is outstanding.
+    Wait,
+    /// Nothing more.
+    Done,
+}
+
+/// One run of an algorithm, as a state machine.
+///
+/// Implement this to add an algorithm that is neither an [elimination
+/// schedule](crate::elimination) nor a [strategy](crate::strategy). To drive one by hand, use a
+/// [`Study`](crate::Study), which keeps the driver's side of this contract:
+///
+/// - Rewards are checked against the model, and negated if the user minimises.
+/// - Any number of pulls may be outstanding. Each is told once, in the order of asking.
+/// - A pull is told all of its rewards, or none if its arm has been retired.
+pub trait Search {
+    /// The next request, for at most `most` pulls, which is at least 1.
+    ///
+    /// Outstanding pulls count against any budget, and successive requests spread over the arms.
+    fn ask(&mut self, most: u64) -> Step;
+
+    /// The rewards of the oldest outstanding pull. Once the search has a verdict, they are
+    /// counted and the verdict stands.
+    fn tell(&mut self, pull: Pull, rewards: &Summary);
+
+    /// Stops pulling and recommending `arm`. Drivers never retire the last arm.
+    fn retire(&mut self, arm: usize);
+
+    /// Fills in a blank report.
+    fn report(&self, report: &mut Report);
+
+    /// Begins afresh, exactly as [`Algorithm::start`](super::Algorithm::start) would, reusing
+    /// the buffers.
+    ///
+    /// # Errors
+    /// As for `start`. The search is then good for nothing but another restart.
+    fn restart(&mut self, setting: Setting, seed: u64) -> Result<()>;
+
+    /// Checks state that was loaded from a file against the setting and the outstanding pulls.
+    ///
+    /// # Errors
+    /// If the state is inconsistent in any way that could make a later call panic or hang.
+    fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()>;
+}

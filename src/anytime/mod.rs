@@ -1,0 +1,1 @@
+//! Algorithms that have a recommendation whenever they are stopped.

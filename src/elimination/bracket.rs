@@ -1,0 +1,254 @@
+//! A set of arms on its way through a schedule.
+
+use super::Schedule;
+use super::select::keep_highest;
+use crate::algorithm::{Pull, SearchRng, Step};
+use crate::error::{Result, require_intact};
+use crate::stats::Summary;
+use rand::RngExt;
+
+/// The engine of every elimination. It knows nothing of arms outside the bracket.
+///
+/// Fill in [`Self::schedule_mut`], [`Self::enter`] the arms and [`Self::begin`]. Then ask and
+/// tell, and [`Self::cut`] whenever a round is complete.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Bracket {
+    schedule: Schedule,
+    entries: Vec<Entry>,
+    round: usize,
+    /// The entry to consider next. Taking turns spreads small requests over the arms.
+    cursor: usize,
+    /// This round's pulls that have not been asked for, and that have not been told.
+    unasked: u64,
+    untold: u64,
+    has_retired: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    scratch: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Entry {
+    arm: usize,
+    unasked: u64,
+    /// Survivors have equal counts, so their sums rank as their means do.
+    score: f64,
+}
+
+const RETIRED: f64 = f64::NEG_INFINITY;
+
+impl Default for Bracket {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            schedule: Schedule::blank(),
+            entries: Vec::new(),
+            round: 0,
+            cursor: 0,
+            unasked: 0,
+            untold: 0,
+            has_retired: false,
+            scratch: Vec::new(),
+        }
+    }
+}
+
+impl Bracket {
+    pub(crate) fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    #[inline]
+    pub(crate) fn schedule_mut(&mut self) -> &mut Schedule {
+        &mut self.schedule
+    }
+
+    /// Replaces the entrants. An arm that is listed twice competes twice.
+    #[inline]
+    pub(crate) fn enter(&mut self, arms: impl Iterator<Item = usize>) {
+        self.entries.clear();
+        self.entries.extend(arms.map(|arm| Entry {
+            arm,
+            unasked: 0,
+            score: 0.0,
+        }));
+        self.has_retired = false;
+    }
+
+    /// Opens the first round. Entrants beyond the schedule's number are dropped, lowest score
+    /// first.
+    #[inline]
+    pub(crate) fn begin(&mut self, rng: &mut SearchRng) {
+        self.open(0, rng);
+        // A run that is stopped in its first round should not favour the first arms.
+        self.cursor = rng.random_range(0..self.entries.len().max(1));
+    }
+
+    /// Drops the worst arms of a complete round, and opens the next.
+    #[inline]
+    pub(crate) fn cut(&mut self, rng: &mut SearchRng) {
+        self.open(self.round + 1, rng);
+    }
+
+    fn open(&mut self, round: usize, rng: &mut SearchRng) {
+        if self.has_retired {
+            self.entries.retain(|entry| entry.score != RETIRED);
+        }
+        let keep = self.schedule.survivors_in(round);
+        keep_highest(
+            &mut self.entries,
+            keep,
+            |entry| entry.score,
+            &mut self.scratch,
+            rng,
+        );
+
+        let rounds = self.schedule.rounds();
+        // Retirements can leave nothing to decide.
+        let is_decided = self.entries.len() <= self.schedule.finalists();
+        self.round = if is_decided { rounds.len() } else { round };
+        let pulls = rounds.get(self.round).map_or(0, |round| round.pulls);
+        let keeps_scores = self.schedule.reuses_samples() && round > 0;
+        for entry in &mut self.entries {
+            entry.unasked = pulls;
+            entry.score = if keeps_scores { entry.score } else { 0.0 };
+        }
+        self.unasked = pulls * self.entries.len() as u64;
+        (self.untold, self.cursor) = (self.unasked, 0);
+    }
+
+    /// The number of cuts made, which is the number of rounds once the bracket is finished.
+    #[inline]
+    pub(crate) fn round(&self) -> usize {
+        self.round
+    }
+
+    #[inline]
+    pub(crate) fn is_finished(&self) -> bool {
+        self.round >= self.schedule.rounds().len()
+    }
+
+    /// Whether it is time to [`Self::cut`].
+    #[inline]
+    pub(crate) fn round_is_complete(&self) -> bool {
+        self.untold == 0 && !self.is_finished()
+    }
+
+    /// The arms still in, which are the finalists once the bracket is finished.
+    #[inline]
+    pub(crate) fn survivors(&self) -> impl Iterator<Item = usize> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.score != RETIRED)
+            .map(|entry| entry.arm)
+    }
+
+    /// Whether an arm was retired while it was still in.
+    pub(crate) fn has_retired(&self) -> bool {
+        self.has_retired
+    }
+
+    #[inline]
+    pub(crate) fn ask(&mut self, most: u64) -> Step {
+        if self.unasked == 0 {
+            return if self.is_finished() {
+                Step::Done
+            } else {
+                Step::Wait
+            };
+        }
+        loop {
+            let slot = if self.cursor < self.entries.len() {
+                self.cursor
+            } else {
+                0
+            };
+            self.cursor = slot + 1;
+            let entry = &mut self.entries[slot];
+            let count = entry.unasked.min(most.max(1));
+            if count > 0 {
+                entry.unasked -= count;
+                self.unasked -= count;
+                return Step::Pull(Pull {
+                    arm: entry.arm,
+                    count,
+                    slot,
+                });
+            }
+        }
+    }
+
+    /// Returns false, and changes nothing, for a pull that cannot be outstanding.
+    #[inline]
+    pub(crate) fn tell(&mut self, pull: Pull, rewards: &Summary) -> bool {
+        let is_outstanding =
+            pull.count <= self.untold - self.unasked && rewards.count() <= pull.count;
+        match self.entries.get_mut(pull.slot) {
+            Some(entry) if entry.arm == pull.arm && is_outstanding => {
+                entry.score += rewards.sum();
+                self.untold -= pull.count;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Has the next [`Self::begin`] or [`Self::cut`] rank by `score(arm)`, which is never NaN.
+    #[inline]
+    pub(crate) fn rescore(&mut self, mut score: impl FnMut(usize) -> Result<f64>) -> Result<()> {
+        for entry in &mut self.entries {
+            entry.score = score(entry.arm)?.max(f64::MIN);
+        }
+        Ok(())
+    }
+
+    /// Takes `arm` out, which may complete the round. Its outstanding pulls must still be told.
+    pub(crate) fn retire(&mut self, arm: usize) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.arm == arm) {
+            self.unasked -= entry.unasked;
+            self.untold -= entry.unasked;
+            (entry.unasked, entry.score) = (0, RETIRED);
+            self.has_retired = true;
+        }
+    }
+
+    /// Checks loaded state, for an instance of `arms` arms, against this bracket's own
+    /// outstanding pulls.
+    pub(crate) fn validate(
+        &self,
+        arms: usize,
+        outstanding: impl Iterator<Item = Pull>,
+    ) -> Result<()> {
+        let rounds = self.schedule.rounds();
+        let fits = self.schedule.validate().is_ok()
+            && self.round <= rounds.len()
+            && self.entries.len() <= self.schedule.survivors_in(self.round);
+        require_intact(fits, "the survivors do not fit the schedule")?;
+
+        let pulls = rounds.get(self.round).map_or(0, |round| round.pulls);
+        let is_possible = |entry: &Entry| -> bool {
+            entry.arm < arms && entry.unasked <= pulls && entry.score < f64::INFINITY
+        };
+        require_intact(
+            self.entries.iter().all(is_possible),
+            "a survivor's record is impossible",
+        )?;
+
+        let unasked: u64 = self.entries.iter().map(|entry| entry.unasked).sum();
+        let mut untold = u128::from(unasked);
+        for pull in outstanding {
+            let is_entered = self
+                .entries
+                .get(pull.slot)
+                .is_some_and(|entry| entry.arm == pull.arm);
+            require_intact(is_entered, "an outstanding pull is not a survivor's")?;
+            untold += u128::from(pull.count);
+        }
+        let adds_up = unasked == self.unasked
+            && untold == self.untold.into()
+            && self.untold <= pulls * self.entries.len() as u64
+            && !self.round_is_complete();
+        require_intact(adds_up, "the round's pulls do not add up")
+    }
+}

@@ -1,0 +1,24 @@
+//! Algorithms that pull all survivors equally, drop the worst, and repeat.
+//!
+//! Each is a [`Schedule`]: a plain value that can be previewed, bounded and run.
+//!
+//! ```
+//! use bestarm::elimination::Round;
+//! use bestarm::prelude::*;
+//!
+//! let schedule = SequentialHalving::new(120).schedule(4)?;
+//! let rounds = [Round { survivors: 4, pulls: 15 }, Round { survivors: 2, pulls: 30 }];
+//! assert_eq!(schedule.rounds(), rounds);
+//! # Ok::<(), bestarm::Error>(())
+//! ```
+
+mod bracket;
+mod schedule;
+mod search;
+mod select;
+
+pub(crate) use bracket::Bracket;
+pub use schedule::{Round, Schedule};
+pub(crate) use schedule::{rounds_to_reach, shrink};
+pub use search::EliminationSearch;
+pub(crate) use search::{Plan, elimination_preset};

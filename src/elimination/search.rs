@@ -1,0 +1,172 @@
+//! The state machine that runs any schedule.
+
+use super::{Bracket, Schedule};
+use crate::algorithm::{Pull, Search, SearchRng, Step};
+use crate::error::{MAX_PULLS, Result, require_intact};
+use crate::instance::{Problem, Setting};
+use crate::outcome::{Guarantee, Report, Standing, StopReason};
+use crate::stats::Summary;
+use rand::{RngExt, SeedableRng};
+
+/// An algorithm that is one schedule for each setting.
+pub trait Plan: Clone {
+    /// Whether the first round's arms are drawn with replacement, instead of being all of them.
+    const SUBSAMPLES: bool = false;
+
+    /// Writes the schedule for `setting`.
+    fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()>;
+
+    /// What finishing the schedule certifies.
+    fn goal(&self) -> Option<Guarantee> {
+        None
+    }
+
+    /// The schedule for `problem`, in a buffer of its own.
+    fn preview(&self, problem: Problem) -> Result<Schedule> {
+        let mut schedule = Schedule::blank();
+        self.plan(problem.setting()?, &mut schedule)
+            .map(|()| schedule)
+    }
+}
+
+/// Makes a [`Plan`] an algorithm. `$instance` is as for `inherent_run`.
+macro_rules! elimination_preset {
+    ($plan:ty, $instance:ident) => {
+        impl $plan {
+            $crate::algorithm::inherent_run!($instance);
+        }
+
+        impl $crate::Algorithm for $plan {
+            type Search = $crate::elimination::EliminationSearch<Self>;
+
+            #[inline]
+            fn start(&self, setting: $crate::Setting, seed: u64) -> $crate::Result<Self::Search> {
+                $crate::elimination::EliminationSearch::start(self.clone(), setting, seed)
+            }
+        }
+    };
+}
+pub(crate) use elimination_preset;
+
+/// One run of an elimination algorithm.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct EliminationSearch<P> {
+    plan: P,
+    bracket: Bracket,
+    /// An arm's merit is the last round in which it was pulled, from 1.
+    standings: Vec<Standing>,
+    rng: SearchRng,
+}
+
+impl<P: Plan> EliminationSearch<P> {
+    #[inline]
+    pub(crate) fn start(plan: P, setting: Setting, seed: u64) -> Result<Self> {
+        let mut search = Self {
+            plan,
+            bracket: Bracket::default(),
+            standings: Vec::new(),
+            rng: SearchRng::seed_from_u64(seed),
+        };
+        search.begin(setting).map(|()| search)
+    }
+
+    fn begin(&mut self, setting: Setting) -> Result<()> {
+        let arms = setting.arms();
+        self.plan.plan(setting, self.bracket.schedule_mut())?;
+        let entrants = 0..self.bracket.schedule().arms();
+        if P::SUBSAMPLES {
+            self.bracket
+                .enter(entrants.map(|_| self.rng.random_range(0..arms)));
+        } else {
+            self.bracket.enter(entrants);
+        }
+        self.bracket.begin(&mut self.rng);
+        self.standings.clear();
+        self.standings.resize(arms, Standing::default());
+        Ok(())
+    }
+
+    #[inline]
+    fn merit_of_survivors(&self) -> f64 {
+        f64::from(self.bracket.round() as u32 + 1)
+    }
+
+    #[inline]
+    fn cut_if_due(&mut self) {
+        if self.bracket.round_is_complete() {
+            self.bracket.cut(&mut self.rng);
+        }
+    }
+}
+
+impl<P: Plan> Search for EliminationSearch<P> {
+    #[inline]
+    fn ask(&mut self, most: u64) -> Step {
+        self.bracket.ask(most)
+    }
+
+    #[inline]
+    fn tell(&mut self, pull: Pull, rewards: &Summary) {
+        if !self.bracket.tell(pull, rewards) {
+            return;
+        }
+        let merit = self.merit_of_survivors();
+        let standing = &mut self.standings[pull.arm];
+        standing.rewards.merge(rewards);
+        if !standing.is_retired() {
+            standing.merit = merit;
+        }
+        self.cut_if_due();
+    }
+
+    fn retire(&mut self, arm: usize) {
+        if arm < self.standings.len() && !self.bracket.is_finished() {
+            self.standings[arm].merit = Standing::RETIRED;
+            self.bracket.retire(arm);
+            self.cut_if_due();
+        }
+    }
+
+    fn report(&self, report: &mut Report) {
+        report.standings.extend_from_slice(&self.standings);
+        for arm in self.bracket.survivors() {
+            report.standings[arm].merit = self.merit_of_survivors();
+        }
+        report.top = self.bracket.schedule().finalists();
+        report.goal = self.plan.goal();
+        // A retired survivor may have knocked out the best of the rest, so nothing is certified.
+        let certifies = report.goal.is_some() && !self.bracket.has_retired();
+        report.stop = match (self.bracket.is_finished(), certifies) {
+            (false, _) => StopReason::Running,
+            (true, false) => StopReason::Completed,
+            (true, true) => StopReason::Certified,
+        };
+    }
+
+    fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
+        self.rng = SearchRng::seed_from_u64(seed);
+        self.begin(setting)
+    }
+
+    fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
+        let is_possible =
+            |arm: &Standing| -> bool { arm.rewards.is_intact() && !arm.merit.is_nan() };
+        let pulls: u128 = self
+            .standings
+            .iter()
+            .map(|arm| u128::from(arm.rewards.count()))
+            .sum();
+        let possible = self.standings.len() == setting.arms()
+            && self.standings.iter().all(is_possible)
+            && pulls <= self.bracket.schedule().total_pulls().min(MAX_PULLS).into();
+        require_intact(possible, "an arm's totals are impossible")?;
+        let planned = self.plan.preview(setting.into()).is_ok_and(|schedule| {
+            schedule.arms() == self.bracket.schedule().arms()
+                && schedule.finalists() == self.bracket.schedule().finalists()
+        });
+        require_intact(planned, "the schedule is not the algorithm's")?;
+        self.bracket
+            .validate(setting.arms(), outstanding.iter().copied())
+    }
+}

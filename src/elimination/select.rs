@@ -1,0 +1,71 @@
+//! Keeping the highest scores, with ties broken at random, in linear time.
+
+use crate::algorithm::SearchRng;
+use rand::Rng;
+
+/// Up to here, comparing all pairs without a branch beats partitioning.
+const MOST_FOR_ALL_PAIRS: usize = 32;
+
+/// Shrinks `items` to the `keep` (at least 1) of highest score, in their old order. No score
+/// may be NaN. `scratch` is left alone for short lists.
+#[inline]
+pub(super) fn keep_highest<T: Copy>(
+    items: &mut Vec<T>,
+    keep: usize,
+    score: impl Fn(&T) -> f64,
+    scratch: &mut Vec<f64>,
+    rng: &mut SearchRng,
+) {
+    if items.len() <= keep {
+        return;
+    }
+    let cutoff = if items.len() <= MOST_FOR_ALL_PAIRS {
+        let mut scores = [0.0; MOST_FOR_ALL_PAIRS];
+        scores
+            .iter_mut()
+            .zip(&*items)
+            .for_each(|(slot, item)| *slot = score(item));
+        cutoff_by_counting(&scores[..items.len()], keep)
+    } else {
+        scratch.clear();
+        scratch.extend(items.iter().map(&score));
+        *scratch
+            .select_nth_unstable_by(keep - 1, |a, b| b.total_cmp(a))
+            .1
+    };
+
+    let (mut vacancies, mut tied) = (keep as u64, 0);
+    for item in &*items {
+        vacancies -= u64::from(score(item) > cutoff);
+        tied += u64::from(score(item) == cutoff);
+    }
+    // Each tied item takes a vacancy with the chance vacancies / tied, which makes all subsets
+    // equally likely. Drawing for every item costs less than a branch on the tie.
+    let mut kept = 0;
+    let slots = items.as_mut_slice();
+    for index in 0..slots.len() {
+        let item = slots[index];
+        let is_tied = score(&item) == cutoff;
+        let lot = ((u128::from(rng.next_u64()) * u128::from(tied)) >> 64) as u64;
+        let wins_tie = is_tied & (lot < vacancies);
+        tied -= u64::from(is_tied);
+        vacancies -= u64::from(wins_tie);
+        slots[kept] = item;
+        kept += usize::from((score(&item) > cutoff) | wins_tie);
+    }
+    items.truncate(keep);
+}
+
+/// The `keep`-th highest score: the least that has fewer than `keep` above it.
+#[inline]
+fn cutoff_by_counting(scores: &[f64], keep: usize) -> f64 {
+    scores.iter().fold(f64::INFINITY, |cutoff, &score| {
+        let above = scores.iter().filter(|&&other| other > score).count();
+        let lowers = (above < keep) & (score < cutoff);
+        f64::from_bits(std::hint::select_unpredictable(
+            lowers,
+            score.to_bits(),
+            cutoff.to_bits(),
+        ))
+    })
+}

@@ -1,0 +1,112 @@
+//! Elimination with known gaps.
+
+use crate::algorithm::FixedBudgetAlgo;
+use crate::elimination::{Plan, Schedule, elimination_preset};
+use crate::error::{Result, check_budget, check_scale, require_condition};
+use crate::instance::{Problem, Setting};
+
+/// Drops the worst arm, one at a time, on a schedule fitted to gaps that are known in advance.
+///
+/// It shows what knowing the hardness is worth: its bound lacks the factor log n of
+/// [`SuccessiveRejects`](crate::SuccessiveRejects), which is the one to use when the gaps are
+/// unknown.
+///
+/// # Guarantee
+/// On `sigma`-subgaussian arms that have these gaps, in any order, the chance of missing the
+/// best arm is at most n (n - 1) / 2 · exp(-(T - n) / (4 sigma² H₁)); see
+/// [`error_bound`](Self::error_bound).
+///
+/// # Example
+/// ```
+/// use bestarm::prelude::*;
+///
+/// let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4, 0.2])?;
+/// let algorithm = KnownGapElimination::new(4_000, &[0.3, 0.4, 0.5]);
+/// assert_eq!(algorithm.run(&mut coins, &mut rand::rng())?.best(), 1);
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+///
+/// # Cost
+/// As for [`SuccessiveRejects`](crate::SuccessiveRejects), after sorting the gaps.
+///
+/// # Source
+/// Stephens (2022), Algorithm 7 and Theorem 4.3.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct KnownGapElimination {
+    budget: u64,
+    /// Of the arms other than the best, smallest first.
+    gaps: Vec<f64>,
+    spends_leftovers: bool,
+}
+
+impl KnownGapElimination {
+    /// `gaps` are the distances of the arms' means from the best, in any order. The best arm's
+    /// own 0 may be left out. What rounding leaves of the budget goes to the last round.
+    pub fn new(budget: u64, gaps: &[f64]) -> Self {
+        let mut gaps = gaps.to_vec();
+        gaps.sort_unstable_by(f64::total_cmp);
+        if gaps.first() == Some(&0.0) {
+            gaps.remove(0);
+        }
+        Self {
+            budget,
+            gaps,
+            spends_leftovers: true,
+        }
+    }
+
+    /// Leaves unspent what rounding leaves over, to reproduce a paper's counts exactly.
+    #[must_use]
+    pub fn without_leftovers(self) -> Self {
+        Self {
+            spends_leftovers: false,
+            ..self
+        }
+    }
+
+    /// The schedule that runs.
+    ///
+    /// # Errors
+    /// If a gap is not positive, or the budget is below the number of arms.
+    pub fn schedule(&self) -> Result<Schedule> {
+        self.preview(Problem::new(self.gaps.len() + 1))
+    }
+
+    /// H₁ in units of the smallest gap, which cannot overflow.
+    fn relative_hardness(&self) -> f64 {
+        1.0 + self
+            .gaps
+            .iter()
+            .map(|gap| (self.gaps[0] / gap).powi(2))
+            .sum::<f64>()
+    }
+}
+
+impl Plan for KnownGapElimination {
+    fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
+        let (arms, gaps) = (setting.arms(), &self.gaps);
+        for &gap in gaps {
+            check_scale("the gap of every arm but the best", gap)?;
+        }
+        let complete = gaps.len() + 1 == arms;
+        require_condition(
+            "known-gap elimination",
+            complete,
+            "one gap for each arm but the best",
+        )?;
+        let budget = check_budget(self.budget, if arms > 1 { arms as u64 } else { 0 })?;
+        let share = budget.saturating_sub(arms as u64) as f64 / self.relative_hardness();
+        let target = |survivors: usize| -> f64 { share * (gaps[0] / gaps[survivors - 2]).powi(2) };
+        schedule.reject_one_by_one(arms, budget, self.spends_leftovers, target);
+        Ok(())
+    }
+}
+
+elimination_preset!(KnownGapElimination, Instance);
+
+impl FixedBudgetAlgo for KnownGapElimination {
+    fn budget(&self) -> u64 {
+        self.budget
+    }
+}

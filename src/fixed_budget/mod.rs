@@ -1,0 +1,19 @@
+//! Algorithms that spend a given number of pulls.
+
+mod halving;
+mod known_gaps;
+mod moss;
+mod root_search;
+mod successive_rejects;
+mod ucb_e;
+mod uniform;
+mod with_budget;
+
+pub use halving::SequentialHalving;
+pub use known_gaps::KnownGapElimination;
+pub use moss::*;
+pub use root_search::RootSearch;
+pub use successive_rejects::SuccessiveRejects;
+pub use ucb_e::*;
+pub use uniform::UniformSampling;
+pub use with_budget::*;

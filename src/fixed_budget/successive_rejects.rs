@@ -1,0 +1,89 @@
+//! Successive Rejects.
+
+use crate::algorithm::FixedBudgetAlgo;
+use crate::complexity::logbar;
+use crate::elimination::{Plan, Schedule, elimination_preset};
+use crate::error::{Result, check_budget};
+use crate::instance::{Problem, Setting};
+
+/// Drops the worst arm, one at a time, after ever longer phases.
+///
+/// It needs no reward model, keeps every sample, and has a proven bound. It usually errs less
+/// than [`SequentialHalving`](crate::SequentialHalving), which takes far fewer rounds, and more
+/// than [`with_budget`](crate::with_budget).
+///
+/// # Guarantee
+/// On `sigma`-subgaussian arms, the chance of missing the best arm is at most
+/// n (n - 1) / 2 · exp(-(T - n) / (4 sigma² logbar(n) H₂)); see
+/// [`error_bound`](Self::error_bound).
+///
+/// # Example
+/// ```
+/// use bestarm::prelude::*;
+///
+/// let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4, 0.2])?;
+/// let outcome = SuccessiveRejects::new(4_000).run(&mut coins, &mut rand::rng())?;
+/// assert_eq!(outcome.best(), 1);
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+///
+/// # Cost
+/// O(n) time, plus a constant for each batch. Phases that add no pulls are merged, so there
+/// are never more batches than pulls: O(n log n) on a budget of that order. Only a budget
+/// beyond n² log n tops up every survivor in every phase.
+///
+/// # Source
+/// Audibert, Bubeck and Munos (2010); Carpentier and Locatelli (2016), Section 3.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct SuccessiveRejects {
+    budget: u64,
+    spends_leftovers: bool,
+}
+
+impl SuccessiveRejects {
+    /// What rounding leaves of the budget goes to the last round.
+    pub fn new(budget: u64) -> Self {
+        Self {
+            budget,
+            spends_leftovers: true,
+        }
+    }
+
+    /// Leaves unspent what rounding leaves over, to reproduce a paper's counts exactly.
+    #[must_use]
+    pub fn without_leftovers(self) -> Self {
+        Self {
+            spends_leftovers: false,
+            ..self
+        }
+    }
+
+    /// The schedule that runs on `arms` arms.
+    ///
+    /// # Errors
+    /// If a run on that many arms could not start.
+    pub fn schedule(&self, arms: usize) -> Result<Schedule> {
+        self.preview(Problem::new(arms))
+    }
+}
+
+impl Plan for SuccessiveRejects {
+    fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
+        let arms = setting.arms();
+        let budget = check_budget(self.budget, if arms > 1 { arms as u64 } else { 0 })?;
+        let share = budget.saturating_sub(arms as u64) as f64 / logbar(arms);
+        schedule.reject_one_by_one(arms, budget, self.spends_leftovers, |survivors| {
+            share / survivors as f64
+        });
+        Ok(())
+    }
+}
+
+elimination_preset!(SuccessiveRejects, Instance);
+
+impl FixedBudgetAlgo for SuccessiveRejects {
+    fn budget(&self) -> u64 {
+        self.budget
+    }
+}

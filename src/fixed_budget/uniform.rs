@@ -1,0 +1,83 @@
+//! Uniform sampling.
+
+use crate::algorithm::FixedBudgetAlgo;
+use crate::elimination::{Plan, Round, Schedule, elimination_preset};
+use crate::error::{Result, check_budget, check_top};
+use crate::instance::{Problem, Setting};
+
+/// Pulls every arm equally often, and recommends the best sample mean.
+///
+/// This is the classic A/B/n test and the baseline for everything else. With more than two
+/// arms, [`with_budget`](crate::with_budget) errs less.
+///
+/// # Guarantee
+/// On `sigma`-subgaussian arms with B pulls each, the chance of missing the best arm is at most
+/// the sum of exp(-B gap² / (4 sigma²)) over the other arms. See
+/// [`error_bound`](Self::error_bound) and [`regret_bound`](Self::regret_bound).
+///
+/// # Example
+/// ```
+/// use bestarm::prelude::*;
+///
+/// let mut pages = Bandit::bernoulli(&[0.1, 0.5, 0.2])?;
+/// let outcome = UniformSampling::new(3_000).run(&mut pages, &mut rand::rng())?;
+/// assert_eq!((outcome.best(), outcome.counts()), (1, vec![1_000; 3]));
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+///
+/// # Cost
+/// One batch an arm. The remainder of the budget divided by n stays unspent.
+///
+/// # Source
+/// Stephens (2022), Lemmas 4.1 and 4.7.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct UniformSampling {
+    budget: u64,
+    top: usize,
+}
+
+impl UniformSampling {
+    /// The budget has to allow one pull of every arm.
+    pub fn new(budget: u64) -> Self {
+        Self { budget, top: 1 }
+    }
+
+    /// Recommends the `top` best sample means.
+    #[must_use]
+    pub fn top(self, top: usize) -> Self {
+        Self { top, ..self }
+    }
+
+    /// The schedule that runs on `arms` arms.
+    ///
+    /// # Errors
+    /// If a run on that many arms could not start.
+    pub fn schedule(&self, arms: usize) -> Result<Schedule> {
+        self.preview(Problem::new(arms))
+    }
+}
+
+impl Plan for UniformSampling {
+    fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
+        let survivors = setting.arms();
+        let has_choice = check_top(self.top, survivors)? < survivors;
+        let budget = check_budget(self.budget, if has_choice { survivors as u64 } else { 0 })?;
+        let round = Round {
+            survivors,
+            pulls: budget / survivors as u64,
+        };
+        schedule
+            .reset(self.top, false)
+            .extend(has_choice.then_some(round));
+        Ok(())
+    }
+}
+
+elimination_preset!(UniformSampling, Instance);
+
+impl FixedBudgetAlgo for UniformSampling {
+    fn budget(&self) -> u64 {
+        self.budget
+    }
+}

@@ -1,0 +1,1 @@
+//! The fixed-budget front door.

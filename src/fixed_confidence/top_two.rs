@@ -1,0 +1,1 @@
+//! Top-two sampling with a published threshold.

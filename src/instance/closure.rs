@@ -1,0 +1,103 @@
+//! The user's own evaluator as an instance.
+
+use super::{Instance, Problem, summarize};
+use crate::arm::Reward;
+use crate::confidence::Domain;
+use crate::error::{BoxedError, Error, MAX_PULLS, Result, check_arm};
+use crate::stats::Summary;
+use rand::Rng;
+
+/// An instance of `arms` arms, where `evaluate(arm)` is one pull.
+///
+/// The rewards of an arm should be independent draws from one distribution.
+///
+/// ```
+/// use bestarm::prelude::*;
+///
+/// let mut latencies = from_fn(4, |arm| [31, 12, 40, 25][arm]).minimize();
+/// let outcome = SequentialHalving::new(40).run(&mut latencies, &mut rand::rng())?;
+/// assert_eq!((outcome.best(), outcome.mean(1)), (1, Some(12.0)));
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+pub fn from_fn<F: FnMut(usize) -> T, T: Reward>(arms: usize, evaluate: F) -> FromFn<F> {
+    FromFn { arms, evaluate }
+}
+
+/// Like [`from_fn`], for an evaluator that can fail.
+///
+/// The first failure ends a `run` with [`Error::Evaluator`]. To keep the results so far and
+/// carry on, use a [`Study`](crate::Study).
+pub fn try_from_fn<F, T, E>(arms: usize, evaluate: F) -> TryFromFn<F>
+where
+    F: FnMut(usize) -> Result<T, E>,
+    T: Reward,
+    E: Into<BoxedError>,
+{
+    TryFromFn { arms, evaluate }
+}
+
+/// The instance that [`from_fn`] makes.
+#[derive(Clone)]
+pub struct FromFn<F> {
+    arms: usize,
+    evaluate: F,
+}
+
+impl<F: FnMut(usize) -> T, T: Reward> Instance for FromFn<F> {
+    #[inline]
+    fn problem(&self) -> Problem {
+        Problem::new(self.arms)
+    }
+
+    #[inline]
+    fn pull<R: Rng + ?Sized>(&mut self, arm: usize, _: &mut R) -> Result<f64> {
+        Ok((self.evaluate)(check_arm(arm, self.arms)?).into_f64())
+    }
+
+    #[inline]
+    fn pull_many<R: Rng + ?Sized>(
+        &mut self,
+        arm: usize,
+        count: u64,
+        domain: &Domain,
+        _: &mut R,
+    ) -> Result<Summary> {
+        check_arm(arm, self.arms)?;
+        let mut pull = || -> f64 { (self.evaluate)(arm).into_f64() };
+        if T::IS_BINARY && domain.contains(0.0) && domain.contains(1.0) && count <= MAX_PULLS {
+            let successes = (0..count).map(|_| u64::from(pull() != 0.0)).sum();
+            return Ok(Summary::from_successes(successes, count));
+        }
+        summarize(arm, count, domain, || Ok(pull()))
+    }
+}
+
+/// The instance that [`try_from_fn`] makes.
+#[derive(Clone)]
+pub struct TryFromFn<F> {
+    arms: usize,
+    evaluate: F,
+}
+
+impl<F, T, E> Instance for TryFromFn<F>
+where
+    F: FnMut(usize) -> Result<T, E>,
+    T: Reward,
+    E: Into<BoxedError>,
+{
+    #[inline]
+    fn problem(&self) -> Problem {
+        Problem::new(self.arms)
+    }
+
+    #[inline]
+    fn pull<R: Rng + ?Sized>(&mut self, arm: usize, _: &mut R) -> Result<f64> {
+        match (self.evaluate)(check_arm(arm, self.arms)?) {
+            Ok(reward) => Ok(reward.into_f64()),
+            Err(error) => Err(Error::Evaluator {
+                arm,
+                source: error.into(),
+            }),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The options to choose from: simulated arms, or the user's own evaluator.
+
+mod adapters;
+mod arms;
+mod bandit;
+mod closure;
+mod problem;
+
+pub use adapters::{Declared, Minimized};
+pub use bandit::Bandit;
+pub use closure::{FromFn, TryFromFn, from_fn, try_from_fn};
+pub use problem::{Problem, Setting};
+
+use crate::confidence::{Domain, RewardModel};
+use crate::error::{MAX_PULLS, Result, check_size};
+use crate::stats::Summary;
+use rand::Rng;
+
+/// Numbered arms that can be pulled for rewards.
+///
+/// Rewards are always in the user's own units and sign. The adapters only add to the
+/// instance's [`Problem`], so their order does not matter.
+pub trait Instance {
+    /// The number of arms, the reward model and the direction.
+    fn problem(&self) -> Problem;
+
+    /// Pulls `arm` once. The caller checks the reward.
+    ///
+    /// # Errors
+    /// If there is no such arm, or the evaluation fails.
+    fn pull<R: Rng + ?Sized>(&mut self, arm: usize, rng: &mut R) -> Result<f64>;
+
+    /// Pulls `arm` `count` times, and checks every reward against `domain`.
+    ///
+    /// # Errors
+    /// At the first pull that fails or falls outside `domain`.
+    #[inline]
+    fn pull_many<R: Rng + ?Sized>(
+        &mut self,
+        arm: usize,
+        count: u64,
+        domain: &Domain,
+        rng: &mut R,
+    ) -> Result<Summary> {
+        summarize(arm, count, domain, || self.pull(arm, rng))
+    }
+
+    /// Declares that every reward is 0 or 1.
+    fn binary(self) -> Declared<Self>
+    where
+        Self: Sized,
+    {
+        Declared::new(self, RewardModel::BINARY)
+    }
+
+    /// Declares that every reward is between `low` and `high`, inclusive.
+    fn bounded(self, low: f64, high: f64) -> Declared<Self>
+    where
+        Self: Sized,
+    {
+        Declared::new(self, RewardModel::Bounded { low, high })
+    }
+
+    /// Declares that the rewards' tails are no heavier than those of a normal distribution
+    /// with standard deviation `sigma`.
+    fn subgaussian(self, sigma: f64) -> Declared<Self>
+    where
+        Self: Sized,
+    {
+        Declared::new(self, RewardModel::SubGaussian { sigma })
+    }
+
+    /// Declares that rewards are normal, with unknown variances.
+    fn gaussian(self) -> Declared<Self>
+    where
+        Self: Sized,
+    {
+        Declared::new(self, RewardModel::Gaussian)
+    }
+
+    /// Looks for the lowest mean, as for costs or latencies.
+    fn minimize(self) -> Minimized<Self>
+    where
+        Self: Sized,
+    {
+        Minimized::new(self)
+    }
+}
+
+/// An instance that has a reward model. Certificates and confidence bounds need one.
+#[diagnostic::on_unimplemented(
+    message = "this algorithm needs a reward model, and `{Self}` declares none",
+    label = "no reward model",
+    note = "call `.binary()`, `.bounded(low, high)`, `.subgaussian(sigma)` or `.gaussian()` on the instance"
+)]
+pub trait Modelled: Instance {}
+
+/// An instance whose true means are known, and whose rewards depend on nothing but the
+/// generator that it is given.
+pub trait Simulated: Instance {
+    /// The true mean of each arm.
+    ///
+    /// # Errors
+    /// If an arm's mean is unknown or not finite.
+    fn true_means(&self) -> Result<Vec<f64>>;
+}
+
+/// The summary of `count` rewards from `pull`, each checked against `domain`.
+#[inline]
+fn summarize(
+    arm: usize,
+    count: u64,
+    domain: &Domain,
+    mut pull: impl FnMut() -> Result<f64>,
+) -> Result<Summary> {
+    if check_size("pulls", count, MAX_PULLS)? == 0 {
+        return Ok(Summary::EMPTY);
+    }
+    let domain = *domain;
+    let origin = domain.check(arm, pull()?)?;
+    let (mut deviations, mut squares) = (0.0, 0.0);
+    for _ in 1..count {
+        let deviation = domain.check(arm, pull()?)? - origin;
+        deviations += deviation;
+        squares += deviation * deviation;
+    }
+    Ok(Summary::from_deviations(count, origin, deviations, squares))
+}
+
+/// The two pulling methods of an [`Instance`] that leaves pulling to another.
+macro_rules! forward_pulls {
+    ($this:ident => $inner:expr) => {
+        #[inline]
+        fn pull<R: rand::Rng + ?Sized>(&mut self, arm: usize, rng: &mut R) -> $crate::Result<f64> {
+            let $this = self;
+            $inner.pull(arm, rng)
+        }
+
+        #[inline]
+        fn pull_many<R: rand::Rng + ?Sized>(
+            &mut self,
+            arm: usize,
+            count: u64,
+            domain: &$crate::confidence::Domain,
+            rng: &mut R,
+        ) -> $crate::Result<$crate::stats::Summary> {
+            let $this = self;
+            $inner.pull_many(arm, count, domain, rng)
+        }
+    };
+}
+use forward_pulls;

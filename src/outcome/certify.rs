@@ -1,0 +1,1 @@
+//! Intervals and certified tolerances for any outcome on a modelled instance.

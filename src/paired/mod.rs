@@ -1,0 +1,1 @@
+//! Arms that are scored on the same examples.

@@ -1,0 +1,11 @@
+//! Monte Carlo experiments, and the planner.
+
+mod monte_carlo;
+mod planner;
+mod rate;
+mod results;
+
+pub use monte_carlo::{MAX_TRIALS, MonteCarlo};
+pub use planner::*;
+pub use rate::Rate;
+pub use results::{Estimate, Results};

@@ -1,0 +1,1 @@
+//! How many pulls a problem will take.

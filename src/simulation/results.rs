@@ -1,0 +1,181 @@
+//! The totals of many runs.
+
+use super::Rate;
+use crate::error::{Result, check_probability, require_condition};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// A sample mean and its standard error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The sample mean.
+    pub mean: f64,
+    /// Its standard error, or 0 after a single trial.
+    pub standard_error: f64,
+}
+
+/// How one run went.
+pub(super) struct Trial {
+    pub(super) regret: f64,
+    pub(super) pulls: u64,
+    pub(super) is_wrong: bool,
+    pub(super) is_certified: bool,
+    pub(super) is_capped: bool,
+}
+
+/// What the trials of a [`MonteCarlo`](super::MonteCarlo) experiment came to.
+///
+/// Every trial counts in every figure, those that hit a cap too. Only whole numbers are added
+/// up, so the figures are the same to the last bit however the trials were split.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Results(pub(super) Totals);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Totals {
+    /// A hash of the seed, the means and the tolerance.
+    pub(super) experiment: u64,
+    /// In order, and not touching.
+    pub(super) ranges: Vec<Range<u64>>,
+    errors: u64,
+    certified: u64,
+    false_certificates: u64,
+    capped: u64,
+    /// From the bits of a regret to the trials that had it.
+    regrets: Histogram,
+    pulls: Histogram,
+}
+
+type Histogram = BTreeMap<u64, u64>;
+
+impl Totals {
+    #[inline]
+    pub(super) fn record(&mut self, trial: &Trial) {
+        self.errors += u64::from(trial.is_wrong);
+        self.certified += u64::from(trial.is_certified);
+        self.false_certificates += u64::from(trial.is_wrong && trial.is_certified);
+        self.capped += u64::from(trial.is_capped);
+        *self.regrets.entry(trial.regret.to_bits()).or_default() += 1;
+        *self.pulls.entry(trial.pulls).or_default() += 1;
+    }
+
+    /// Adds the counts of `other`, and leaves the ranges alone.
+    pub(super) fn add(&mut self, other: &Self) {
+        self.errors += other.errors;
+        self.certified += other.certified;
+        self.false_certificates += other.false_certificates;
+        self.capped += other.capped;
+        for (ours, theirs) in [
+            (&mut self.regrets, &other.regrets),
+            (&mut self.pulls, &other.pulls),
+        ] {
+            for (&value, &trials) in theirs {
+                *ours.entry(value).or_default() += trials;
+            }
+        }
+    }
+}
+
+impl Results {
+    /// The number of trials, at least 1.
+    pub fn trials(&self) -> u64 {
+        self.0
+            .ranges
+            .iter()
+            .map(|range| range.end - range.start)
+            .sum()
+    }
+
+    /// The runs that recommended a wrong arm, certified or not.
+    pub fn errors(&self) -> Rate {
+        self.rate(self.0.errors)
+    }
+
+    /// The runs that ended with a certificate.
+    pub fn certified(&self) -> Rate {
+        self.rate(self.0.certified)
+    }
+
+    /// The runs that certified a wrong arm. This is the rate that `delta` bounds.
+    pub fn false_certificates(&self) -> Rate {
+        self.rate(self.0.false_certificates)
+    }
+
+    /// The runs that reached their cap on pulls. If there are any, [`Self::pulls`] understates
+    /// the cost of a certificate.
+    pub fn capped(&self) -> Rate {
+        self.rate(self.0.capped)
+    }
+
+    /// How far the recommended arm's mean is from the best. With the top k, how far the worst
+    /// of them is from the k-th best.
+    pub fn simple_regret(&self) -> Estimate {
+        self.estimate(&self.0.regrets, f64::from_bits)
+    }
+
+    /// The pulls of a run.
+    pub fn pulls(&self) -> Estimate {
+        self.estimate(&self.0.pulls, |pulls| pulls as f64)
+    }
+
+    /// The least number of pulls that a share `level` of the runs did not exceed.
+    ///
+    /// # Errors
+    /// If `level` is not between 0 and 1.
+    pub fn pulls_quantile(&self, level: f64) -> Result<u64> {
+        check_probability("a quantile's level", level)?;
+        let (trials, mut seen) = (self.trials() as f64, 0);
+        let reached = self.0.pulls.iter().find(|&(_, count)| {
+            seen += count;
+            seen as f64 / trials >= level
+        });
+        Ok(reached.map_or(0, |(&pulls, _)| pulls))
+    }
+
+    /// Adds the results of other trials of the same experiment, as from another machine.
+    ///
+    /// That both ran the same algorithm is for the caller to make sure.
+    ///
+    /// # Errors
+    /// If the seed, the true means or the tolerance differ, or a trial is in both. Nothing
+    /// changes then.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let subject = "merging results";
+        let same = self.0.experiment == other.0.experiment;
+        require_condition(subject, same, "the same seed, means and tolerance")?;
+        let mut ranges = [self.0.ranges.as_slice(), &other.0.ranges].concat();
+        ranges.sort_unstable_by_key(|range| range.start);
+        let disjoint = ranges.windows(2).all(|pair| pair[0].end <= pair[1].start);
+        require_condition(subject, disjoint, "ranges of trials that do not overlap")?;
+        ranges.dedup_by(|next, joined| {
+            let touches = joined.end == next.start;
+            if touches {
+                joined.end = next.end;
+            }
+            touches
+        });
+        self.0.ranges = ranges;
+        self.0.add(&other.0);
+        Ok(())
+    }
+
+    fn rate(&self, hits: u64) -> Rate {
+        Rate::new(hits, self.trials())
+    }
+
+    fn estimate(&self, histogram: &Histogram, value: impl Fn(u64) -> f64) -> Estimate {
+        let trials = self.trials() as f64;
+        let average = |of: &dyn Fn(f64) -> f64| -> f64 {
+            histogram
+                .iter()
+                .map(|(&key, &count)| of(value(key)) * (count as f64 / trials))
+                .sum()
+        };
+        let mean = average(&|x| x);
+        let variance = average(&|x| (x - mean) * (x - mean));
+        Estimate {
+            mean,
+            standard_error: (variance / (trials - 1.0).max(1.0)).sqrt(),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Algorithms composed of a sampling policy, a stopping rule and a recommendation.
+//!
+//! The engine first pulls every arm in turn, in a random order, until each has a reward. From
+//! then on the [`SamplingPolicy`] chooses the arms, and the [`StoppingRule`] sees every result.
+//! A rule that holds under any sampling keeps its guarantee with a policy of your own.
+
+mod compose;
+mod recommendation;
+pub mod sampling;
+mod search;
+pub mod stopping;
+mod tally;
+mod tournament;
+mod traits;
+
+pub use compose::{BudgetStrategy, Strategy};
+pub use recommendation::{BestMean, MostPulled, Proportional};
+pub use search::StrategySearch;
+pub use tally::Tally;
+pub(crate) use tournament::Tournament;
+pub use traits::{Choice, NoRule, Recommendation, SamplingPolicy, StoppingRule};

@@ -1,0 +1,85 @@
+//! Pulling the arm with the highest index.
+
+use crate::algorithm::SearchRng;
+use crate::error::{Result, require_intact};
+use crate::stats::Summary;
+use crate::strategy::{Choice, SamplingPolicy, Tally, Tournament};
+
+/// A score that depends on one arm's own record alone, such as an upper confidence bound.
+pub trait Index: Clone {
+    /// As [`SamplingPolicy::prepare`].
+    ///
+    /// # Errors
+    /// If a parameter makes no sense, or the setting does not suit the index.
+    fn prepare(&mut self, tally: &Tally) -> Result<()>;
+
+    /// The index of an arm with these rewards, of which there is at least one. `asked` counts
+    /// its outstanding pulls too.
+    fn value(&self, rewards: &Summary, asked: u64) -> f64;
+}
+
+/// Pulls the arm with the highest [`Index`], in log n time.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct IndexPolicy<I> {
+    index: I,
+    ranking: Tournament,
+    /// The arm last chosen, until its index is brought up to date. Its result usually comes
+    /// before the next choice, and then one update serves both.
+    stale: Option<usize>,
+}
+
+impl<I: Index> IndexPolicy<I> {
+    /// The policy that follows `index`.
+    pub fn new(index: I) -> Self {
+        Self {
+            index,
+            ranking: Tournament::default(),
+            stale: None,
+        }
+    }
+}
+
+#[inline]
+fn key(index: &impl Index, arm: usize, tally: &Tally) -> f64 {
+    if tally.is_active(arm) {
+        // The floor keeps an arm in play above every retired one, even if its index is NaN.
+        let value = index.value(tally.rewards(arm), tally.asked(arm));
+        if value > f64::MIN { value } else { f64::MIN }
+    } else {
+        Tournament::OUT
+    }
+}
+
+impl<I: Index> SamplingPolicy for IndexPolicy<I> {
+    fn prepare(&mut self, tally: &Tally) -> Result<()> {
+        self.index.prepare(tally)
+    }
+
+    fn begin(&mut self, tally: &Tally, rng: &mut SearchRng) {
+        self.stale = None;
+        self.ranking
+            .rebuild(tally.arms(), rng, |arm| key(&self.index, arm, tally));
+    }
+
+    #[inline]
+    fn choose(&mut self, tally: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
+        if let Some(arm) = self.stale {
+            self.ranking.set(arm, key(&self.index, arm, tally));
+        }
+        self.stale = Some(self.ranking.winner().0);
+        self.stale.map(Choice::once)
+    }
+
+    #[inline]
+    fn observe(&mut self, arm: usize, tally: &Tally, _: &mut SearchRng) {
+        self.stale.take_if(|stale| *stale == arm);
+        self.ranking.set(arm, key(&self.index, arm, tally));
+    }
+
+    fn validate(&self, tally: &Tally) -> Result<()> {
+        self.ranking.validate(tally.arms())?;
+        let known = self.stale.is_none_or(|arm| arm < tally.arms());
+        require_intact(known, "the last arm chosen is unknown")
+    }
+}

@@ -1,0 +1,5 @@
+//! Stopping rules.
+
+mod evidence;
+
+pub use evidence::*;

@@ -1,0 +1,178 @@
+//! The record of a run that the three parts of a strategy read.
+
+use crate::algorithm::{Pull, SearchRng};
+use crate::error::{MAX_PULLS, Result, require_intact};
+use crate::instance::Setting;
+use crate::stats::Summary;
+use rand::seq::SliceRandom;
+
+/// Every arm's rewards and outstanding pulls. Higher rewards are always better.
+///
+/// An arm that does not exist reads as retired, with no pulls.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Tally {
+    setting: Setting,
+    limit: u64,
+    records: Vec<Record>,
+    active: Vec<usize>,
+    told: u64,
+    asked: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Record {
+    rewards: Summary,
+    asked: u64,
+    retired: bool,
+}
+
+impl Tally {
+    pub(super) fn new(setting: Setting, limit: u64) -> Self {
+        Self {
+            setting,
+            limit,
+            records: Vec::new(),
+            active: Vec::new(),
+            told: 0,
+            asked: 0,
+        }
+    }
+
+    pub(super) fn reset(&mut self, setting: Setting, rng: &mut SearchRng) {
+        (self.setting, self.told, self.asked) = (setting, 0, 0);
+        self.records.clear();
+        self.records.resize(setting.arms(), Record::default());
+        self.active.clear();
+        self.active.extend(0..setting.arms());
+        self.active.shuffle(rng);
+    }
+
+    /// The number of arms and their model.
+    #[inline]
+    pub fn setting(&self) -> Setting {
+        self.setting
+    }
+
+    /// The number of arms, retired ones included.
+    #[inline]
+    pub fn arms(&self) -> usize {
+        self.records.len()
+    }
+
+    /// The arms that are not retired, in an order drawn at random for this run. Scanning them
+    /// in this order breaks ties fairly.
+    #[inline]
+    pub fn active(&self) -> &[usize] {
+        &self.active
+    }
+
+    /// Whether `arm` is still in play.
+    #[inline]
+    pub fn is_active(&self, arm: usize) -> bool {
+        self.records.get(arm).is_some_and(|record| !record.retired)
+    }
+
+    /// The rewards of `arm` so far.
+    #[inline]
+    pub fn rewards(&self, arm: usize) -> &Summary {
+        self.records
+            .get(arm)
+            .map_or(&Summary::EMPTY, |record| &record.rewards)
+    }
+
+    /// The pulls of `arm`, outstanding ones included. Allocating by this count, not by the
+    /// count of rewards, spreads requests while results are outstanding.
+    #[inline]
+    pub fn asked(&self, arm: usize) -> u64 {
+        self.records.get(arm).map_or(0, |record| record.asked)
+    }
+
+    /// The rewards of all arms together.
+    #[inline]
+    pub fn total_told(&self) -> u64 {
+        self.told
+    }
+
+    /// The pulls of all arms together, outstanding ones included.
+    #[inline]
+    pub fn total_asked(&self) -> u64 {
+        self.asked
+    }
+
+    /// The budget, or the cap on pulls.
+    #[inline]
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
+    #[inline]
+    pub(super) fn record_ask(&mut self, arm: usize, count: u64) {
+        self.records[arm].asked += count;
+        self.asked += count;
+    }
+
+    /// Returns false, and changes nothing, for a pull that is not outstanding.
+    #[inline]
+    pub(super) fn record_tell(&mut self, pull: Pull, rewards: &Summary) -> bool {
+        let Some(record) = self.records.get_mut(pull.arm) else {
+            return false;
+        };
+        if pull.count > record.asked - record.rewards.count() || rewards.count() > pull.count {
+            return false;
+        }
+        record.rewards.merge(rewards);
+        self.told += rewards.count();
+        let cancelled = pull.count - rewards.count();
+        record.asked -= cancelled;
+        self.asked -= cancelled;
+        true
+    }
+
+    pub(super) fn retire(&mut self, arm: usize) {
+        self.records[arm].retired = true;
+        self.active.retain(|&other| other != arm);
+    }
+
+    pub(super) fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
+        let shaped = self.setting == setting && self.records.len() == setting.arms();
+        require_intact(
+            shaped && self.limit <= MAX_PULLS,
+            "the tally is for another problem",
+        )?;
+
+        let mut in_flight = vec![0_u128; self.arms()];
+        for pull in outstanding {
+            require_intact(
+                pull.arm < self.arms(),
+                "a pull of an unknown arm is outstanding",
+            )?;
+            in_flight[pull.arm] += u128::from(pull.count);
+        }
+        let (mut told, mut asked) = (0_u128, 0_u128);
+        for (record, in_flight) in self.records.iter().zip(in_flight) {
+            let count = u128::from(record.rewards.count());
+            let adds_up = count + in_flight == u128::from(record.asked);
+            require_intact(
+                adds_up && record.rewards.is_intact(),
+                "an arm's totals are impossible",
+            )?;
+            told += count;
+            asked += u128::from(record.asked);
+        }
+        let adds_up = (told, asked) == (self.told.into(), self.asked.into());
+        require_intact(
+            adds_up && self.asked <= self.limit,
+            "the pulls do not add up",
+        )?;
+
+        let mut listed = self.active.clone();
+        listed.sort_unstable();
+        let expected = (0..self.arms()).filter(|&arm| self.is_active(arm));
+        require_intact(
+            !listed.is_empty() && expected.eq(listed),
+            "the arms in play are misrecorded",
+        )
+    }
+}

@@ -1,0 +1,1 @@
+//! Decisions from per-arm totals alone.
