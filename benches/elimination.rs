@@ -1,3 +1,3 @@
 //! Benchmarks: elimination.
-
+mod support;
 fn main() {}

@@ -1,0 +1,73 @@
+//! The instances and the unit of time that the benchmarks share.
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+#[path = "../../examples/support/counts.rs"]
+mod counts;
+
+use bestarm::Bandit;
+use bestarm::arm::{Finite, Gaussian};
+use bestarm::theory::families::polynomial_gaps;
+use criterion::{Criterion, Throughput};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use rand_distr::StandardNormal;
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub const MU1: [f64; 4] = [0.5, 0.45, 0.43, 0.4];
+pub const MU2: [f64; 5] = [0.3, 0.21, 0.2, 0.19, 0.18];
+
+const DRAWS: u64 = 10_000;
+
+pub fn rng(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
+
+/// Gaussian arms with sigma 0.5 and means 1 - (i/n)^0.6.
+pub fn alpha(arms: usize) -> Bandit<Gaussian> {
+    Bandit::gaussian(&polynomial_gaps(arms, 1.0, 1.0, 0.6).unwrap(), 0.5).unwrap()
+}
+
+/// A file in the folder that `BESTARM_DATA` names, if that is set.
+pub fn data_file(name: &str) -> Option<PathBuf> {
+    std::env::var_os("BESTARM_DATA").map(|folder| PathBuf::from(folder).join(name))
+}
+
+/// A replay of the real rewards in `<stem>.csv`, if `BESTARM_DATA` is set.
+pub fn real(stem: &str) -> Option<Bandit<Finite>> {
+    data_file(&format!("{stem}.csv")).map(|path| counts::read(&path).unwrap().bandit)
+}
+
+/// Criterion with short measurements, which its command line can lengthen.
+pub fn criterion() -> Criterion {
+    Criterion::default()
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1))
+        .sample_size(20)
+        .nresamples(2_000)
+}
+
+fn draws(rng: &mut Xoshiro256PlusPlus) -> f64 {
+    (0..DRAWS)
+        .map(|_| rng.sample::<f64, _>(StandardNormal))
+        .sum()
+}
+
+/// The unit of time: one standard normal draw. Each iteration makes 10,000.
+pub fn bench_draw(criterion: &mut Criterion) {
+    let mut rng = rng(0);
+    let mut group = criterion.benchmark_group("unit");
+    group.throughput(Throughput::Elements(DRAWS));
+    group.bench_function("10000 draws", |bencher| bencher.iter(|| draws(&mut rng)));
+}
+
+/// The nanoseconds of one draw, for benchmarks that print their own tables.
+pub fn draw_nanoseconds() -> f64 {
+    let mut rng = rng(0);
+    let time = |_: u32| -> f64 {
+        let start = Instant::now();
+        black_box(draws(&mut rng));
+        start.elapsed().as_secs_f64() * 1e9 / DRAWS as f64
+    };
+    (0..500).map(time).fold(f64::INFINITY, f64::min)
+}
