@@ -1,0 +1,137 @@
+//! The generalised likelihood ratio of one arm against another.
+
+use super::threshold::{Level, Threshold};
+use crate::concentration::kl;
+use crate::error::Result;
+use crate::instance::Setting;
+use crate::outcome::Guarantee;
+use crate::stats::Summary;
+
+/// Tests whether a leader's mean is at least a challenger's, less epsilon.
+///
+/// Unless the threshold is the heuristic, with probability 1 - delta no arm ever passes against
+/// one of the top k that is more than epsilon better. So a pair that has passed stays passed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct RatioTest {
+    /// The low end of the range for the Bernoulli ratio, or `None` for the normal one.
+    low: Option<f64>,
+    /// One over the width of the range, or over sigma.
+    scale: f64,
+    /// On that scale.
+    epsilon: f64,
+    level: Level,
+}
+
+impl RatioTest {
+    /// `goal` has been validated. `user` names the algorithm in an error.
+    pub(crate) fn new(
+        threshold: Threshold,
+        goal: Guarantee,
+        setting: Setting,
+        user: &'static str,
+    ) -> Result<Self> {
+        let sigma = setting.require_sigma(user)?;
+        let range = setting.model().and_then(|model| model.range());
+        let range = range.filter(|_| threshold != Threshold::LattimoreSzepesvari);
+        let scale = 1.0 / range.map_or(sigma, |(low, high)| high - low);
+        let sizes = (goal.rank, setting.arms());
+        Ok(Self {
+            low: range.map(|(low, _)| low),
+            scale,
+            epsilon: goal.epsilon * scale,
+            level: Level::new(threshold, range.is_some(), goal.delta, sizes),
+        })
+    }
+
+    /// The level for arms with these counts of rewards, of `total` in all. Each is at least 1.
+    #[inline]
+    pub(crate) fn level(&self, leader: f64, challenger: f64, total: f64) -> f64 {
+        self.level.at(leader, challenger, total)
+    }
+
+    /// The log-likelihood ratio, or a hair less; 0 if the leader trails by epsilon or more. Both
+    /// arms have rewards.
+    #[inline]
+    pub(crate) fn statistic(&self, leader: &Summary, challenger: &Summary) -> f64 {
+        self.statistic_if_above(0.0, leader, challenger)
+    }
+
+    /// Whether the statistic has reached the level, at less cost than working out both.
+    #[inline]
+    pub(crate) fn passes(&self, leader: &Summary, challenger: &Summary, total: u64) -> bool {
+        let floor = self.level.floor();
+        let statistic = self.statistic_if_above(floor, leader, challenger);
+        statistic > floor
+            && statistic >= self.level(leader.weight(), challenger.weight(), total as f64)
+    }
+
+    /// The statistic if it is above `floor`, and otherwise any value up to `floor`.
+    #[inline]
+    fn statistic_if_above(&self, floor: f64, leader: &Summary, challenger: &Summary) -> f64 {
+        let counts = [leader.weight(), challenger.weight()];
+        let Some(low) = self.low else {
+            let reference = challenger.mean();
+            let lead = leader.mean_above(reference) - challenger.mean_above(reference);
+            let lead = (lead * self.scale + self.epsilon).max(0.0);
+            let count = counts[0] * counts[1] / (counts[0] + counts[1]);
+            return (0.5 * count * lead * lead).min(f64::MAX);
+        };
+        let rate = |arm: &Summary| -> f64 { (arm.mean_above(low) * self.scale).clamp(0.0, 1.0) };
+        bernoulli_ratio(
+            [rate(leader), rate(challenger)],
+            counts,
+            self.epsilon,
+            floor,
+        )
+    }
+}
+
+/// The least `a kl(p, x - epsilon) + b kl(q, x)` over x, from below, if it is above `floor`.
+#[inline]
+fn bernoulli_ratio([p, q]: [f64; 2], [a, b]: [f64; 2], epsilon: f64, floor: f64) -> f64 {
+    if p + epsilon <= q {
+        return 0.0;
+    }
+    let cost = |x: f64| -> f64 { a * kl(p, x - epsilon) + b * kl(q, x) };
+    let mut x = (a * (p + epsilon) + b * q) / (a + b);
+    if epsilon == 0.0 {
+        // Rounding must not put the pooled mean at an end, where a divergence is infinite.
+        return cost(x.clamp(f64::MIN_POSITIVE, 1_f64.next_down()));
+    }
+    if epsilon >= 1.0 {
+        return f64::MAX;
+    }
+    let (mut low, mut high) = (q.max(epsilon), (p + epsilon).min(1.0));
+    let mut bound = 0.0;
+    for _ in 0..60 {
+        if !(low < x && x < high) {
+            x = low.midpoint(high);
+        }
+        let value = cost(x);
+        if value <= floor {
+            return value;
+        }
+        let (leader, challenger) = (kl_derivatives(p, x - epsilon), kl_derivatives(q, x));
+        let slope = a * leader.0 + b * challenger.0;
+        (low, high) = if slope < 0.0 { (x, high) } else { (low, x) };
+        // The cost is convex, so it lies above its tangent, and its minimum is in the bracket.
+        let slack = slope.abs() * (high - low);
+        bound = (value - slack).max(bound);
+        if slack <= 1e-7 * value {
+            break;
+        }
+        x -= slope / (a * leader.1 + b * challenger.1);
+    }
+    // Each term's own minimum settles a bracket that is a single point.
+    let apart = a * kl(p, p.min(1.0 - epsilon)) + b * kl(q, q.max(epsilon));
+    bound.max(apart).min(f64::MAX)
+}
+
+/// The first two derivatives of `kl(p, x)` in x.
+#[inline]
+fn kl_derivatives(p: f64, x: f64) -> (f64, f64) {
+    let (heads, tails) = (1.0 / x, 1.0 / (1.0 - x));
+    let curvature = p * heads * heads + (1.0 - p) * tails * tails;
+    ((x - p) * heads * tails, curvature)
+}
