@@ -120,7 +120,7 @@ impl Evidence {
             Family::KnownScale => 1.0,
             // A few rewards at the end of the range may have been missed.
             Family::Bounded { room, variance } => {
-                variance + (2.0 * room * room + 1e-60) / self.count
+                variance + (2.0 * room * room + 1e-60) / (self.count + 3.0)
             }
             Family::UnknownScale => 1.0 + 8.0 / self.count,
             Family::Silent => return f64::INFINITY,

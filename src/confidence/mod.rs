@@ -2,6 +2,7 @@
 //!
 //! | You have | You want | Call |
 //! |---|---|---|
+//! | a stream of rewards | an interval for their mean | [`ConfidenceSequence`] |
 //! | one arm's totals | an interval for its mean | [`RewardModel::interval`] |
 //! | every arm's totals | to know if the leader is the best | [`Certifier`] |
 //!
@@ -11,9 +12,18 @@ mod certifier;
 mod evidence;
 mod interval;
 mod model;
+mod normal_mixture;
 mod pair;
+mod sequence;
 mod stakes;
 
 pub use certifier::Certifier;
 pub use interval::Interval;
 pub use model::{Domain, RewardModel};
+pub use normal_mixture::NormalMixture;
+pub use sequence::ConfidenceSequence;
+
+pub(crate) use certifier::check_pairs;
+pub(crate) use evidence::{Evidence, Side};
+pub(crate) use interval::Inversion;
+pub(crate) use pair::{Demands, PairTest};

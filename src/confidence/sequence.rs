@@ -1,0 +1,175 @@
+//! Intervals for the mean of a stream of rewards.
+
+use super::evidence::{Evidence, Side};
+use super::interval::Inversion;
+use super::{Domain, Interval, NormalMixture, RewardModel};
+use crate::Summary;
+use crate::concentration::{HoeffdingRadius, IteratedLogRadius};
+use crate::error::{MAX_PULLS, Result, check_delta, check_size, require};
+
+/// An interval for the mean of a stream of independent rewards, which you may look at after
+/// every reward. The chance that it ever misses the mean is at most `delta`.
+///
+/// Start from [`new`](Self::new). The other constructors give the classical sequences for
+/// subgaussian rewards. Memory is constant, and nothing is allocated.
+///
+/// ```
+/// use bestarm::{RewardModel, confidence::ConfidenceSequence};
+///
+/// let mut rating = ConfidenceSequence::new(RewardModel::Bounded { low: 1.0, high: 5.0 }, 0.05)?;
+/// for stars in [4.0, 5.0, 3.0, 4.0].into_iter().cycle().take(400) {
+///     rating.push(stars)?;
+/// }
+/// assert!(rating.interval().contains(4.0) && rating.interval().width() < 0.35);
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+///
+/// The interval is the intersection of all those so far, so it only narrows. If that becomes
+/// empty, the guarantee has failed or the mean has moved: the sequence starts again from the
+/// latest interval, and [`is_consistent`](Self::is_consistent) says so.
+#[derive(Clone, Debug)]
+pub struct ConfidenceSequence {
+    model: RewardModel,
+    method: Method,
+    summary: Summary,
+    interval: Interval,
+    consistent: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    Evidence(Inversion),
+    Hoeffding(HoeffdingRadius),
+    IteratedLogarithm(IteratedLogRadius),
+    NormalMixture { boundary: NormalMixture, sigma: f64 },
+}
+
+impl ConfidenceSequence {
+    /// The sequence that makes the most of `model`, with nothing to tune.
+    ///
+    /// It uses the exact likelihood of two-valued rewards, adapts to the variance of bounded
+    /// ones, and needs no scale for normal ones.
+    ///
+    /// # Errors
+    /// If the model is invalid, or `delta` is not strictly between 0 and 1.
+    pub fn new(model: RewardModel, delta: f64) -> Result<Self> {
+        let inversion = Inversion::new(model, check_delta(delta)?, 1);
+        Self::start(model, Method::Evidence(inversion))
+    }
+
+    /// Hoeffding's bound with a share of `delta` for each count (Stephens 2022, Lemma 3.6, for
+    /// both sides). It is the simplest sequence, and the widest in the long run.
+    ///
+    /// # Errors
+    /// If `sigma` is not positive, or `delta` is not strictly between 0 and 1.
+    pub fn hoeffding(sigma: f64, delta: f64) -> Result<Self> {
+        let radius = HoeffdingRadius::new(check_delta(delta)?, 1.0, sigma);
+        Self::start(RewardModel::SubGaussian { sigma }, Method::Hoeffding(radius))
+    }
+
+    /// The iterated-logarithm bound (Stephens 2022, Theorem 3.7), with half of `delta` for each
+    /// side.
+    ///
+    /// # Errors
+    /// As for [`hoeffding`](Self::hoeffding).
+    pub fn iterated_logarithm(sigma: f64, delta: f64) -> Result<Self> {
+        let radius = IteratedLogRadius::new(check_delta(delta)?, 2.0, sigma);
+        Self::start(RewardModel::SubGaussian { sigma }, Method::IteratedLogarithm(radius))
+    }
+
+    /// The two-sided [`NormalMixture`], tightest at about `tuned_count` rewards.
+    ///
+    /// # Errors
+    /// As for [`hoeffding`](Self::hoeffding), or if `tuned_count` is 0.
+    pub fn normal_mixture(sigma: f64, delta: f64, tuned_count: u64) -> Result<Self> {
+        let count = require("tuned_count", tuned_count as f64, tuned_count > 0, "at least 1")?;
+        let boundary = NormalMixture::two_sided(delta, count)?;
+        Self::start(RewardModel::SubGaussian { sigma }, Method::NormalMixture { boundary, sigma })
+    }
+
+    fn start(model: RewardModel, method: Method) -> Result<Self> {
+        model.validate()?;
+        Ok(Self {
+            model,
+            method,
+            summary: Summary::EMPTY,
+            interval: Interval::allowed_by(model),
+            consistent: true,
+        })
+    }
+
+    /// Adds a reward.
+    ///
+    /// # Errors
+    /// If the model does not allow it. The error calls the stream arm 0, and nothing changes.
+    pub fn push(&mut self, reward: f64) -> Result<()> {
+        let reward = Domain::of(Some(self.model)).check(0, reward)?;
+        self.absorb(&Summary::repeated(reward, 1))
+    }
+
+    /// Adds a batch of rewards, such as a day's, or the saved [`summary`](Self::summary) of an
+    /// earlier stream.
+    ///
+    /// # Errors
+    /// If the model does not allow these totals. Nothing changes.
+    pub fn push_summary(&mut self, rewards: &Summary) -> Result<()> {
+        self.model.check_summary(rewards)?;
+        self.absorb(rewards)
+    }
+
+    /// The means that are not ruled out.
+    pub fn interval(&self) -> Interval {
+        self.interval
+    }
+
+    /// The totals of the rewards so far.
+    pub fn summary(&self) -> Summary {
+        self.summary
+    }
+
+    /// False once every mean has been ruled out at some time. For independent rewards with one
+    /// mean that obey the model, the chance of that is at most `delta`.
+    pub fn is_consistent(&self) -> bool {
+        self.consistent
+    }
+
+    fn absorb(&mut self, rewards: &Summary) -> Result<()> {
+        check_size("rewards", self.summary.count() + rewards.count(), MAX_PULLS)?;
+        self.summary.merge(rewards);
+        if self.summary.count() == 0 || !self.may_narrow() {
+            return Ok(());
+        }
+        let latest = self.latest();
+        self.interval = self.interval.intersection(&latest);
+        if self.interval.low > self.interval.high {
+            self.interval = latest.intersection(&Interval::allowed_by(self.model));
+            self.consistent = false;
+        }
+        Ok(())
+    }
+
+    /// Most rewards move neither end, and one evaluation at each end shows that.
+    fn may_narrow(&self) -> bool {
+        let Method::Evidence(inversion) = &self.method else {
+            return true;
+        };
+        let rules_out = |side, distance: f64| {
+            let evidence = Evidence::new(self.model, &self.summary, side);
+            distance > 1e200
+                || distance > 0.0 && evidence.at(&inversion.ladder, distance).value > inversion.level
+        };
+        rules_out(Side::Above, self.summary.mean_above(self.interval.low))
+            || rules_out(Side::Below, -self.summary.mean_above(self.interval.high))
+    }
+
+    fn latest(&self) -> Interval {
+        let (count, weight) = (self.summary.count(), self.summary.weight());
+        let radius = match &self.method {
+            Method::Evidence(inversion) => return inversion.interval(&self.summary),
+            Method::Hoeffding(radius) => radius.at(count),
+            Method::IteratedLogarithm(radius) => radius.at(count),
+            Method::NormalMixture { boundary, sigma } => sigma * boundary.height(weight) / weight,
+        };
+        Interval::around(&self.summary, radius, radius)
+    }
+}
