@@ -115,17 +115,23 @@ impl Evidence {
     /// A standard error under which the evidence behaves roughly as a normal mean's would.
     /// It guides searches and samplers, and no guarantee rests on it.
     #[inline]
-    pub(crate) fn standard_error(&self) -> f64 {
+    pub(super) fn standard_error(&self) -> f64 {
+        self.standard_error_at(self.count)
+    }
+
+    /// The standard error if there were `count` rewards like these.
+    #[inline]
+    pub(crate) fn standard_error_at(&self, count: f64) -> f64 {
         let variance = match self.family {
             Family::KnownScale => 1.0,
             // A few rewards at the end of the range may have been missed.
             Family::Bounded { room, variance } => {
-                variance + (2.0 * room * room + 1e-60) / (self.count + 3.0)
+                variance + (2.0 * room * room + 1e-60) / (count + 3.0)
             }
-            Family::UnknownScale => 1.0 + 8.0 / self.count,
+            Family::UnknownScale => 1.0 + 8.0 / count,
             Family::Silent => return f64::INFINITY,
         };
-        self.scale * (variance / self.count).sqrt()
+        self.scale * (variance / count).sqrt()
     }
 
     /// A lower bound on the logarithm of the evidence at `distance`.

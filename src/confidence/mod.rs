@@ -23,7 +23,7 @@ pub use model::{Domain, RewardModel};
 pub use normal_mixture::NormalMixture;
 pub use sequence::ConfidenceSequence;
 
-pub(crate) use certifier::check_pairs;
+pub(crate) use certifier::{check_pairs, least_epsilon};
 pub(crate) use evidence::{Evidence, Side};
 pub(crate) use interval::Inversion;
 pub(crate) use pair::{Demands, PairTest};

@@ -8,6 +8,7 @@ use crate::Summary;
 /// Roughly how many nats of likelihood ratio let a pair pass: the leader's alone, the
 /// challenger's alone, and both together. They guide searches and samplers, never a verdict.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Demands {
     pub(crate) leader: f64,
     pub(crate) challenger: f64,
@@ -15,6 +16,11 @@ pub(crate) struct Demands {
 }
 
 impl Demands {
+    /// For a plain threshold on the likelihood ratio.
+    pub(crate) fn even(level: f64) -> Self {
+        Self { leader: level, challenger: level, joint: level }
+    }
+
     /// The widest gap that fails the test, as the leader's part and the challenger's, if their
     /// means are normal with these standard errors.
     #[inline]
@@ -32,6 +38,7 @@ impl Demands {
 
 /// Decides whether a challenger can be more than epsilon better than a leader.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct PairTest {
     model: RewardModel,
     ladder: Ladder,
@@ -42,6 +49,7 @@ pub(crate) struct PairTest {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Rule {
     /// A mixture of the leader's winnings, the challenger's, and their products.
     Joint {

@@ -16,6 +16,7 @@ const LARGEST_STAKE: f64 = 1e30;
 /// Weights on the whole numbers that total 1: the cells of a Student distribution with two
 /// degrees of freedom, whose heavy tails make a surprising effect cost only a few more nats.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Weights {
     centre: f64,
     width: f64,
@@ -39,6 +40,7 @@ impl Weights {
 
 /// Rung `j` has the stake `exp(j * step)`.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Ladder {
     step: f64,
     ratio: f64,
@@ -80,7 +82,7 @@ impl Ladder {
     pub(super) fn window(&self, stake: f64) -> (i32, [f64; WINDOW]) {
         let position = stake.clamp(1.0 / LARGEST_STAKE, LARGEST_STAKE).ln() / self.step;
         // The shift makes truncation round down, which is cheaper than `floor`.
-        let first = (position + 4096.0) as i32 - 4096 - WINDOW as i32 / 2;
+        let first = i32::from((position + 4096.0) as u16) - 4096 - WINDOW as i32 / 2;
         let mut next = (f64::from(first) * self.step).exp();
         let stakes = std::array::from_fn(|_| {
             let stake = next;

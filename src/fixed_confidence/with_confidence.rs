@@ -1,1 +1,52 @@
 //! The fixed-confidence front door.
+
+use crate::algorithm::DEFAULT_MAX_PULLS;
+use crate::outcome::Guarantee;
+use crate::strategy::contest::Standard;
+
+/// Finds the best arm, with a chance of at most `delta` of certifying a wrong one.
+///
+/// This is the crate's best method when you want a certificate: it needs no tuning, takes every
+/// reward model, and uses about half the pulls of the published rules that have a proof. If the
+/// pulls are fixed in advance, use [`with_budget`](crate::with_budget). If the best arms may
+/// tie, set an [`epsilon`](WithConfidence::epsilon), or the run will go on to its cap.
+///
+/// # Guarantee
+/// Suppose that rewards are independent, and that each arm's have one mean and obey the declared
+/// model. Then with probability at least `1 - delta`, no arm is certified whose mean is more than
+/// epsilon worse than the best (for the top `k`, than the `k`-th best).
+///
+/// ```
+/// use bestarm::prelude::*;
+///
+/// let mut coins = Bandit::bernoulli(&[0.30, 0.60, 0.45])?;
+/// let outcome = bestarm::with_confidence(1e-6).epsilon(0.02).run(&mut coins, &mut rand::rng())?;
+/// assert_eq!(outcome.certified(), Some(1));
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+///
+/// # Cost
+/// Memory is linear in the number of arms `n`. A pull takes `k + log n` time, amortised, and
+/// allocates nothing. It refuses a `k (n - k)` above 2^26.
+///
+/// # Source
+/// It samples by [`TopTwoSampling`](crate::strategy::sampling::TopTwoSampling) and stops by
+/// [`EvidenceRule`](crate::strategy::stopping::EvidenceRule), and no longer pulls an arm that
+/// the rule has cleared. The rule is this crate's own; `docs/guarantees.md` has the proof.
+pub fn with_confidence(delta: f64) -> WithConfidence {
+    WithConfidence {
+        guarantee: Guarantee::best_arm(delta),
+        standard: Standard::Evidence { per_arm_order: false },
+        max_pulls: DEFAULT_MAX_PULLS,
+    }
+}
+
+/// The algorithm that [`with_confidence`] makes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WithConfidence {
+    guarantee: Guarantee,
+    standard: Standard,
+    max_pulls: u64,
+}
+
+super::top_two::race_preset!(WithConfidence);

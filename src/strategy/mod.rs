@@ -5,6 +5,7 @@
 //! A rule that holds under any sampling keeps its guarantee with a policy of your own.
 
 mod compose;
+pub(crate) mod contest;
 mod recommendation;
 pub mod sampling;
 mod search;
