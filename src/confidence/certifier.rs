@@ -111,21 +111,24 @@ impl Certifier {
 }
 
 /// The least epsilon at which every pair of a leader and a challenger passes.
-pub(crate) fn least_epsilon<'a>(test: &PairTest, pairs: impl Iterator<Item = (&'a Summary, &'a Summary)> + Clone) -> f64 {
-        // Starting from the pair that looks hardest leaves few others to search.
-        let deficit = |pair: &(&Summary, &Summary)| test.rough_epsilon(pair.0, pair.1);
-        let hardest = pairs.clone().map(|pair| (deficit(&pair), pair));
-        let hardest = hardest
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, pair)| pair);
-        let mut epsilon = 0.0;
-        for (leader, challenger) in hardest.into_iter().chain(pairs) {
-            let passes = |epsilon| test.margin(leader, challenger, epsilon) >= 0.0;
-            if epsilon < f64::INFINITY && !passes(epsilon) {
-                epsilon = least_passing(epsilon, passes);
-            }
+pub(crate) fn least_epsilon<'a>(
+    test: &PairTest,
+    pairs: impl Iterator<Item = (&'a Summary, &'a Summary)> + Clone,
+) -> f64 {
+    // Starting from the pair that looks hardest leaves few others to search.
+    let deficit = |pair: &(&Summary, &Summary)| test.rough_epsilon(pair.0, pair.1);
+    let hardest = pairs.clone().map(|pair| (deficit(&pair), pair));
+    let hardest = hardest
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, pair)| pair);
+    let mut epsilon = 0.0;
+    for (leader, challenger) in hardest.into_iter().chain(pairs) {
+        let passes = |epsilon| test.margin(leader, challenger, epsilon) >= 0.0;
+        if epsilon < f64::INFINITY && !passes(epsilon) {
+            epsilon = least_passing(epsilon, passes);
         }
-epsilon
+    }
+    epsilon
 }
 
 /// An epsilon above `failing` that passes, and is within a part in 10,000 of one that does not.

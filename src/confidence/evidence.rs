@@ -78,11 +78,13 @@ impl Evidence {
             RewardModel::Gaussian => (variance().sqrt(), Family::UnknownScale),
             RewardModel::TwoValued { low, high } | RewardModel::Bounded { low, high } => {
                 let unit = 1.0 / (high - low);
-                let room = match side {
-                    Side::Above => summary.mean_above(low),
-                    Side::Below => -summary.mean_above(high),
+                let under = (summary.mean_above(low) * unit).max(0.0);
+                let over = (-summary.mean_above(high) * unit).max(0.0);
+                let room = if side == Side::Above { under } else { over };
+                let variance = match model {
+                    RewardModel::TwoValued { .. } => under * over,
+                    _ => variance() * unit * unit,
                 };
-                let (room, variance) = ((room * unit).max(0.0), variance() * unit * unit);
                 (high - low, Family::Bounded { room, variance })
             }
         };

@@ -18,7 +18,11 @@ pub(crate) struct Demands {
 impl Demands {
     /// For a plain threshold on the likelihood ratio.
     pub(crate) fn even(level: f64) -> Self {
-        Self { leader: level, challenger: level, joint: level }
+        Self {
+            leader: level,
+            challenger: level,
+            joint: level,
+        }
     }
 
     /// The widest gap that fails the test, as the leader's part and the challenger's, if their

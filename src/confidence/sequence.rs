@@ -64,7 +64,10 @@ impl ConfidenceSequence {
     /// If `sigma` is not positive, or `delta` is not strictly between 0 and 1.
     pub fn hoeffding(sigma: f64, delta: f64) -> Result<Self> {
         let radius = HoeffdingRadius::new(check_delta(delta)?, 1.0, sigma);
-        Self::start(RewardModel::SubGaussian { sigma }, Method::Hoeffding(radius))
+        Self::start(
+            RewardModel::SubGaussian { sigma },
+            Method::Hoeffding(radius),
+        )
     }
 
     /// The iterated-logarithm bound (Stephens 2022, Theorem 3.7), with half of `delta` for each
@@ -74,7 +77,10 @@ impl ConfidenceSequence {
     /// As for [`hoeffding`](Self::hoeffding).
     pub fn iterated_logarithm(sigma: f64, delta: f64) -> Result<Self> {
         let radius = IteratedLogRadius::new(check_delta(delta)?, 2.0, sigma);
-        Self::start(RewardModel::SubGaussian { sigma }, Method::IteratedLogarithm(radius))
+        Self::start(
+            RewardModel::SubGaussian { sigma },
+            Method::IteratedLogarithm(radius),
+        )
     }
 
     /// The two-sided [`NormalMixture`], tightest at about `tuned_count` rewards.
@@ -82,9 +88,17 @@ impl ConfidenceSequence {
     /// # Errors
     /// As for [`hoeffding`](Self::hoeffding), or if `tuned_count` is 0.
     pub fn normal_mixture(sigma: f64, delta: f64, tuned_count: u64) -> Result<Self> {
-        let count = require("tuned_count", tuned_count as f64, tuned_count > 0, "at least 1")?;
+        let count = require(
+            "tuned_count",
+            tuned_count as f64,
+            tuned_count > 0,
+            "at least 1",
+        )?;
         let boundary = NormalMixture::two_sided(delta, count)?;
-        Self::start(RewardModel::SubGaussian { sigma }, Method::NormalMixture { boundary, sigma })
+        Self::start(
+            RewardModel::SubGaussian { sigma },
+            Method::NormalMixture { boundary, sigma },
+        )
     }
 
     fn start(model: RewardModel, method: Method) -> Result<Self> {
@@ -156,7 +170,8 @@ impl ConfidenceSequence {
         let rules_out = |side, distance: f64| {
             let evidence = Evidence::new(self.model, &self.summary, side);
             distance > 1e200
-                || distance > 0.0 && evidence.at(&inversion.ladder, distance).value > inversion.level
+                || distance > 0.0
+                    && evidence.at(&inversion.ladder, distance).value > inversion.level
         };
         rules_out(Side::Above, self.summary.mean_above(self.interval.low))
             || rules_out(Side::Below, -self.summary.mean_above(self.interval.high))

@@ -3,6 +3,7 @@
 use crate::algorithm::DEFAULT_MAX_PULLS;
 use crate::outcome::Guarantee;
 use crate::strategy::contest::Standard;
+use crate::strategy::stopping::Threshold;
 
 /// Top-two sampling that stops when the likelihood ratios reach a published threshold.
 ///
@@ -40,13 +41,26 @@ pub struct TopTwo {
 impl TopTwo {
     /// Errs with probability at most `delta`.
     pub fn new(delta: f64) -> Self {
-        Self { guarantee: Guarantee::best_arm(delta), standard: Standard::Published, max_pulls: DEFAULT_MAX_PULLS }
+        Self {
+            guarantee: Guarantee::best_arm(delta),
+            standard: Standard::Ratio(Threshold::Published),
+            max_pulls: DEFAULT_MAX_PULLS,
+        }
     }
 
     /// Uses the threshold `log((1 + log t) / delta)`, which is common and has no proof.
     #[must_use]
     pub fn heuristic(self) -> Self {
-        Self { standard: Standard::Heuristic, ..self }
+        self.threshold(Threshold::Heuristic)
+    }
+
+    /// Uses `threshold` in place of [`Threshold::Published`].
+    #[must_use]
+    pub fn threshold(self, threshold: Threshold) -> Self {
+        Self {
+            standard: Standard::Ratio(threshold),
+            ..self
+        }
     }
 }
 
@@ -82,7 +96,8 @@ macro_rules! race_preset {
             type Search = $crate::strategy::sampling::Race;
 
             fn start(&self, setting: $crate::Setting, seed: u64) -> $crate::Result<Self::Search> {
-                let race = $crate::strategy::sampling::TopTwoSampling::race(self.guarantee, self.standard);
+                let race =
+                    $crate::strategy::sampling::TopTwoSampling::race(self.guarantee, self.standard);
                 race.max_pulls(self.max_pulls).start(setting, seed)
             }
         }

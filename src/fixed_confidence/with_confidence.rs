@@ -36,7 +36,9 @@ use crate::strategy::contest::Standard;
 pub fn with_confidence(delta: f64) -> WithConfidence {
     WithConfidence {
         guarantee: Guarantee::best_arm(delta),
-        standard: Standard::Evidence { per_arm_order: false },
+        standard: Standard::Evidence {
+            per_arm_order: false,
+        },
         max_pulls: DEFAULT_MAX_PULLS,
     }
 }

@@ -15,10 +15,22 @@ impl Outcome {
     /// If the problem has no reward model, or `delta` is not strictly between 0 and 1.
     pub fn intervals(&self, delta: f64) -> Result<Vec<Interval>> {
         let standings = &self.report.standings;
-        let inversion = Inversion::new(self.model("intervals")?, check_delta(delta)?, standings.len());
+        let inversion = Inversion::new(
+            self.model("intervals")?,
+            check_delta(delta)?,
+            standings.len(),
+        );
         let intervals = standings.iter().map(|arm| inversion.interval(&arm.rewards));
         let minimizing = self.problem.is_minimizing();
-        Ok(intervals.map(|interval| if minimizing { interval.negated() } else { interval }).collect())
+        Ok(intervals
+            .map(|interval| {
+                if minimizing {
+                    interval.negated()
+                } else {
+                    interval
+                }
+            })
+            .collect())
     }
 
     /// How much worse than the best arm the recommendation can be, with confidence `1 - delta`.
@@ -47,12 +59,22 @@ impl Outcome {
         let (model, standings) = (self.model("certified_epsilon")?, &self.report.standings);
         let leaders = self.top();
         check_pairs(leaders.len(), standings.len())?;
-        let test = PairTest::new(model, check_delta(delta)?, standings.len(), leaders.len(), false);
+        let test = PairTest::new(
+            model,
+            check_delta(delta)?,
+            standings.len(),
+            leaders.len(),
+            false,
+        );
         let mut is_challenger: Vec<bool> = standings.iter().map(|arm| !arm.is_retired()).collect();
-        leaders.iter().for_each(|&leader| is_challenger[leader] = false);
+        leaders
+            .iter()
+            .for_each(|&leader| is_challenger[leader] = false);
         let challengers = standings.iter().zip(&is_challenger).filter(|(_, is)| **is);
         let pairs = challengers.flat_map(|(challenger, _)| {
-            leaders.iter().map(|&leader| (&standings[leader].rewards, &challenger.rewards))
+            leaders
+                .iter()
+                .map(|&leader| (&standings[leader].rewards, &challenger.rewards))
         });
         let epsilon = least_epsilon(&test, pairs);
         // A rule may have cleared an arm on earlier totals than these.

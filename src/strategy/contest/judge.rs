@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::instance::Setting;
 use crate::outcome::Guarantee;
 use crate::strategy::Tally;
+use crate::strategy::stopping::{RatioTest, Threshold};
 
 /// Which pair test to use.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,9 +13,10 @@ use crate::strategy::Tally;
 pub(crate) enum Standard {
     /// No challenger ever passes.
     Unjudged,
-    Evidence { per_arm_order: bool },
-    Published,
-    Heuristic,
+    Evidence {
+        per_arm_order: bool,
+    },
+    Ratio(Threshold),
 }
 
 /// A [`Standard`], worked out for one setting.
@@ -32,34 +34,72 @@ pub(crate) struct Judge {
 enum Test {
     Never,
     Evidence(PairTest),
+    Ratio(RatioTest),
 }
 
 impl Default for Judge {
     fn default() -> Self {
-        Self { model: RewardModel::Gaussian, demands: Demands::even(10.0), test: Test::Never }
+        Self {
+            model: RewardModel::Gaussian,
+            demands: Demands::even(10.0),
+            test: Test::Never,
+        }
     }
 }
 
 impl Judge {
     pub(super) fn new(standard: Standard, goal: Guarantee, setting: Setting) -> Result<Self> {
-        Ok(match standard {
+        let mut judge = Self::default();
+        judge.model = setting.model().unwrap_or(judge.model);
+        match standard {
+            Standard::Unjudged => {}
             Standard::Evidence { per_arm_order } => {
-                let model = setting.require_model("the evidence rule")?;
-                let test = PairTest::new(model, goal.delta, setting.arms(), goal.rank, per_arm_order);
-                Self { model, demands: test.demands, test: Test::Evidence(test) }
+                let model = setting.require_model("stopping on evidence")?;
+                let test =
+                    PairTest::new(model, goal.delta, setting.arms(), goal.rank, per_arm_order);
+                (judge.demands, judge.test) = (test.demands, Test::Evidence(test));
             }
-            _ => Self { model: setting.model().unwrap_or(RewardModel::Gaussian), ..Self::default() },
-        })
+            Standard::Ratio(threshold) => {
+                judge.test = Test::Ratio(RatioTest::new(threshold, goal, setting, "TopTwo")?);
+                // The ratio treats rewards in a range as if they were at its ends.
+                if let Some((low, high)) = judge.model.range() {
+                    judge.model = RewardModel::TwoValued { low, high };
+                }
+            }
+        }
+        Ok(judge)
     }
 
-    pub(super) fn update(&mut self, _tally: &Tally, _leader: usize) {}
+    /// Keeps the demands up with a threshold that grows.
+    pub(super) fn update(&mut self, tally: &Tally, leader: usize) {
+        if let Test::Ratio(test) = &self.test {
+            let total = tally.total_told() as f64;
+            let typical = total / tally.arms() as f64;
+            let level = test.level(tally.rewards(leader).weight(), typical.max(1.0), total);
+            self.demands = Demands::even(level);
+        }
+    }
 
     /// Zero or more only if the pair passes. Below zero, about how many nats are missing.
-    pub(super) fn margin(&self, leader: usize, challenger: usize, epsilon: f64, tally: &Tally) -> f64 {
+    pub(super) fn margin(
+        &self,
+        leader: usize,
+        challenger: usize,
+        epsilon: f64,
+        tally: &Tally,
+    ) -> f64 {
         let (leader, challenger) = (tally.rewards(leader), tally.rewards(challenger));
         match &self.test {
             Test::Never => f64::NEG_INFINITY,
             Test::Evidence(test) => test.margin(leader, challenger, epsilon),
+            Test::Ratio(test) => {
+                let level = test.level(
+                    leader.weight(),
+                    challenger.weight(),
+                    tally.total_told() as f64,
+                );
+                test.statistic(leader, challenger) - level
+            }
         }
     }
 }

@@ -37,12 +37,18 @@ pub(crate) struct Contest {
 enum Role {
     Leader,
     /// A challenger, to be tested at a progress of `next_test`, and expected to pass at `goal`.
-    Open { next_test: f64, goal: f64 },
+    Open {
+        next_test: f64,
+        goal: f64,
+    },
     Passed,
     Retired,
 }
 
-const FRESH: Role = Role::Open { next_test: FIRST_TEST, goal: 1.0 };
+const FRESH: Role = Role::Open {
+    next_test: FIRST_TEST,
+    goal: 1.0,
+};
 
 /// An arm's mean, and its standard error once the outstanding pulls are in.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +75,10 @@ pub(crate) enum Finding {
     Open(Matchup),
     Passed,
     /// It took a leader's seat. If `reopened`, every pass was withdrawn.
-    Promoted { demoted: usize, reopened: bool },
+    Promoted {
+        demoted: usize,
+        reopened: bool,
+    },
 }
 
 impl Contest {
@@ -106,7 +115,9 @@ impl Contest {
         self.leaders.extend_from_slice(leaders);
         self.roles.clear();
         self.roles.resize(tally.arms(), Role::Retired);
-        leaders.iter().for_each(|&arm| self.roles[arm] = Role::Leader);
+        leaders
+            .iter()
+            .for_each(|&arm| self.roles[arm] = Role::Leader);
         challengers.iter().for_each(|&arm| self.roles[arm] = FRESH);
         self.open = challengers.len();
         self.reopened_at = tally.total_told();
@@ -148,7 +159,9 @@ impl Contest {
         self.judge.update(tally, self.leaders[0]);
         let weakest = |this: &Self| {
             let means = this.leaders.iter().map(|&arm| this.mean(arm, tally));
-            means.enumerate().fold((0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a })
+            means
+                .enumerate()
+                .fold((0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a })
         };
         let (mut seat, mut bar) = weakest(self);
         for &arm in tally.active() {
@@ -172,13 +185,17 @@ impl Contest {
         let evidence = Evidence::new(self.judge.model, tally.rewards(arm), side);
         Estimate {
             mean: self.mean(arm, tally),
-            error: evidence.standard_error_at(tally.asked(arm) as i64 as f64).min(1e150),
+            error: evidence
+                .standard_error_at(tally.asked(arm) as i64 as f64)
+                .min(1e150),
         }
     }
 
     #[inline]
     pub(crate) fn leader_estimates(&self, tally: &Tally) -> impl Iterator<Item = Estimate> {
-        self.leaders.iter().map(move |&arm| self.estimate(arm, Side::Above, tally))
+        self.leaders
+            .iter()
+            .map(move |&arm| self.estimate(arm, Side::Above, tally))
     }
 
     /// The matchup of `challenger` against leaders with these estimates.
@@ -190,13 +207,26 @@ impl Contest {
         tally: &Tally,
     ) -> Matchup {
         let challenger = self.estimate(challenger, Side::Below, tally);
-        let mut closest = Matchup { seat: 0, progress: f64::MAX, leader_share: 0.5, overtakes: false };
+        let mut closest = Matchup {
+            seat: 0,
+            progress: f64::MAX,
+            leader_share: 0.5,
+            overtakes: false,
+        };
         for (seat, leader) in leaders.enumerate() {
-            let (own, other) = self.judge.demands.widest_gap(leader.error, challenger.error);
+            let (own, other) = self
+                .judge
+                .demands
+                .widest_gap(leader.error, challenger.error);
             let (lead, per_gap) = (leader.mean - challenger.mean, 1.0 / (own + other));
             let progress = (lead + self.guarantee.epsilon) * per_gap;
             if progress < closest.progress {
-                closest = Matchup { seat, progress, leader_share: own * per_gap, overtakes: lead < 0.0 };
+                closest = Matchup {
+                    seat,
+                    progress,
+                    leader_share: own * per_gap,
+                    overtakes: lead < 0.0,
+                };
             }
         }
         closest
@@ -206,11 +236,17 @@ impl Contest {
     #[inline]
     pub(crate) fn examine(&mut self, challenger: usize, tally: &Tally) -> Finding {
         let matchup = self.matchup(challenger, self.leader_estimates(tally), tally);
-        if matchup.overtakes && let Some(promotion) = self.promote(challenger, matchup.seat, tally) {
+        if matchup.overtakes
+            && let Some(promotion) = self.promote(challenger, matchup.seat, tally)
+        {
             return promotion;
         }
         let due = matches!(self.roles[challenger], Role::Open { next_test, .. } if matchup.progress >= next_test);
-        if due && self.passes(challenger, &matchup, tally) { Finding::Passed } else { Finding::Open(matchup) }
+        if due && self.passes(challenger, &matchup, tally) {
+            Finding::Passed
+        } else {
+            Finding::Open(matchup)
+        }
     }
 
     /// The progress that an open `challenger` is expected to need still.
@@ -225,7 +261,8 @@ impl Contest {
     fn passes(&mut self, challenger: usize, matchup: &Matchup, tally: &Tally) -> bool {
         let (before, after) = self.leaders.split_at(matchup.seat);
         let mut margins = after.iter().chain(before).map(|&leader| {
-            self.judge.margin(leader, challenger, self.guarantee.epsilon, tally)
+            self.judge
+                .margin(leader, challenger, self.guarantee.epsilon, tally)
         });
         // Written so that a NaN fails.
         let missing = margins.find(|margin| !(0.0..).contains(margin));
@@ -233,8 +270,12 @@ impl Contest {
             Some(margin) => {
                 // Evidence grows as the square of progress. The next test comes a little early.
                 let progress = matchup.progress.min(2.0);
-                let shortfall = progress * ((self.level() / (self.level() + margin).max(0.0)).sqrt() - 1.0).min(0.4);
-                Role::Open { next_test: progress + 0.75 * shortfall, goal: progress + shortfall }
+                let shortfall = progress
+                    * ((self.level() / (self.level() + margin).max(0.0)).sqrt() - 1.0).min(0.4);
+                Role::Open {
+                    next_test: progress + 0.75 * shortfall,
+                    goal: progress + shortfall,
+                }
             }
             None => Role::Passed,
         };
@@ -255,7 +296,9 @@ impl Contest {
                 return None;
             }
             let roles = self.roles.iter_mut();
-            roles.filter(|role| **role == Role::Passed).for_each(|role| *role = FRESH);
+            roles
+                .filter(|role| **role == Role::Passed)
+                .for_each(|role| *role = FRESH);
             (self.open, self.reopened_at) = (challengers, tally.total_told());
         }
         let demoted = std::mem::replace(&mut self.leaders[seat], challenger);
@@ -271,7 +314,8 @@ impl Contest {
         let mut leaders = self.leaders.clone();
         leaders.sort_unstable();
         let intact = self.roles.len() == tally.arms()
-            && having(|role| *role != Role::Retired).eq((0..tally.arms()).filter(|&arm| tally.is_active(arm)))
+            && having(|role| *role != Role::Retired)
+                .eq((0..tally.arms()).filter(|&arm| tally.is_active(arm)))
             && having(|role| *role == Role::Leader).eq(leaders)
             && having(|role| matches!(role, Role::Open { .. })).count() == self.open
             && self.open > 0

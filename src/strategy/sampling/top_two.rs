@@ -4,11 +4,18 @@ use crate::algorithm::SearchRng;
 use crate::error::{Result, require_intact};
 use crate::outcome::Guarantee;
 use crate::strategy::contest::{Contest, Estimate, Finding, Matchup, Standard};
+use crate::strategy::stopping::Threshold;
 use crate::strategy::{Choice, SamplingPolicy, StoppingRule, Strategy, Tally, Tournament};
 
 /// The nats added to a challenger's index for each doubling of its pulls. Without them, two
 /// equal bad arms could take every pull while the best arm waits.
-const EXPLORATION: f64 = 0.35;
+const EXPLORATION: f64 = 1.4;
+
+/// A batch is this share of an arm's pulls, times the square of the progress still needed, so
+/// that it is too small to carry a pair across the boundary unseen.
+const BATCH: f64 = 0.5;
+const SMALLEST: f64 = 0.001;
+const LARGEST: f64 = 0.125;
 
 /// Pulls the arm with the best sample mean, or the challenger that is least clearly worse.
 ///
@@ -64,7 +71,11 @@ impl TopTwoSampling {
 
     /// The strategy that tests its challengers as it goes, and stops pulling those that pass.
     pub(crate) fn race(guarantee: Guarantee, standard: Standard) -> Strategy<Self, AllPassed> {
-        let rule = AllPassed { guarantee, heuristic: standard == Standard::Heuristic, verdict: Vec::new() };
+        let rule = AllPassed {
+            guarantee,
+            heuristic: standard == Standard::Ratio(Threshold::Heuristic),
+            verdict: Vec::new(),
+        };
         Strategy::new(Self::judged(guarantee, standard), rule)
     }
 
@@ -83,12 +94,14 @@ impl TopTwoSampling {
         self.stale = None;
         self.reference.clear();
         self.reference.extend(self.contest.leader_estimates(tally));
-        self.queue.rekey(|arm| key(&self.contest, &self.reference, arm, tally));
+        self.queue
+            .rekey(|arm| key(&self.contest, &self.reference, arm, tally));
     }
 
     #[inline]
     fn rekey(&mut self, arm: usize, tally: &Tally) {
-        self.queue.set(arm, key(&self.contest, &self.reference, arm, tally));
+        self.queue
+            .set(arm, key(&self.contest, &self.reference, arm, tally));
     }
 
     #[inline]
@@ -118,7 +131,9 @@ fn key(contest: &Contest, reference: &[Estimate], arm: usize, tally: &Tally) -> 
     if !contest.is_open(arm) {
         return Tournament::OUT;
     }
-    let progress = contest.matchup(arm, reference.iter().copied(), tally).progress;
+    let progress = contest
+        .matchup(arm, reference.iter().copied(), tally)
+        .progress;
     // A float's bits are a piecewise-linear logarithm of it.
     let bits = (tally.asked(arm) as i64 as f64).to_bits() as i64 - 1_f64.to_bits() as i64;
     let doublings = bits as f64 / (1_u64 << 52) as f64;
@@ -143,9 +158,10 @@ impl SamplingPolicy for TopTwoSampling {
     fn choose(&mut self, tally: &Tally, most: u64, _: &mut SearchRng) -> Option<Choice> {
         self.rekey_stale(tally);
         let (contest, challenger) = (&self.contest, self.queue.winner().0);
-        let matchup = self.next.take().unwrap_or_else(|| {
-            contest.matchup(challenger, contest.leader_estimates(tally), tally)
-        });
+        let matchup = self
+            .next
+            .take()
+            .unwrap_or_else(|| contest.matchup(challenger, contest.leader_estimates(tally), tally));
         let leader = contest.leaders()[matchup.seat];
         let credit = &mut self.credit[leader];
         let (arm, earned) = if *credit > 0.0 {
@@ -154,10 +170,11 @@ impl SamplingPolicy for TopTwoSampling {
             self.stale = Some(challenger);
             (challenger, matchup.leader_share)
         };
-        // A batch should be too small to carry the pair across the boundary unseen.
         let distance = contest.shortfall(challenger, &matchup);
         let share = (BATCH * distance * distance).clamp(SMALLEST, LARGEST);
-        let count = ((share * tally.asked(arm) as i64 as f64) as i64 as u64).min(most).max(1);
+        let count = ((share * tally.asked(arm) as i64 as f64) as i64 as u64)
+            .min(most)
+            .max(1);
         *credit += earned * count as i64 as f64;
         Some(Choice { arm, count })
     }
@@ -192,13 +209,12 @@ impl SamplingPolicy for TopTwoSampling {
         let intact = self.credit.len() == tally.arms()
             && self.reference.len() == self.contest.leaders().len()
             && self.stale.is_none_or(|arm| arm < tally.arms())
-            && (0..tally.arms()).filter(|&arm| self.contest.is_open(arm)).eq(queued);
+            && (0..tally.arms())
+                .filter(|&arm| self.contest.is_open(arm))
+                .eq(queued);
         require_intact(intact, "the queue of challengers is inconsistent")
     }
 }
-const BATCH: f64 = 0.5;
-const SMALLEST: f64 = 0.001;
-const LARGEST: f64 = 0.125;
 
 /// The stopping rule of a [`TopTwoSampling`] that tests its own challengers.
 #[derive(Clone, Debug)]
@@ -232,4 +248,5 @@ impl StoppingRule<TopTwoSampling> for AllPassed {
 }
 
 /// One run of a top-two race.
-pub(crate) type Race = crate::strategy::StrategySearch<TopTwoSampling, AllPassed, crate::strategy::BestMean>;
+pub(crate) type Race =
+    crate::strategy::StrategySearch<TopTwoSampling, AllPassed, crate::strategy::BestMean>;

@@ -32,8 +32,13 @@ pub struct EvidenceRule {
 impl EvidenceRule {
     /// The rule for the very best arm.
     pub fn new(delta: f64) -> Self {
-        let standard = Standard::Evidence { per_arm_order: false };
-        Self { contest: Contest::new(Guarantee::best_arm(delta), standard), blocker: 0 }
+        let standard = Standard::Evidence {
+            per_arm_order: false,
+        };
+        Self {
+            contest: Contest::new(Guarantee::best_arm(delta), standard),
+            blocker: 0,
+        }
     }
 
     /// Accepts an arm whose mean is within `epsilon` of the best.
@@ -54,7 +59,9 @@ impl EvidenceRule {
     /// depend on the rewards. This takes more pulls, and neither `run` nor a study needs it.
     #[must_use]
     pub fn per_arm_order(mut self) -> Self {
-        self.contest.standard = Standard::Evidence { per_arm_order: true };
+        self.contest.standard = Standard::Evidence {
+            per_arm_order: true,
+        };
         self
     }
 }
@@ -84,7 +91,9 @@ impl<P> StoppingRule<P> for EvidenceRule {
         }
         while contest.verdict().is_none() {
             let blocker = active[self.blocker];
-            if contest.is_open(blocker) && matches!(contest.examine(blocker, tally), Finding::Open(_)) {
+            if contest.is_open(blocker)
+                && matches!(contest.examine(blocker, tally), Finding::Open(_))
+            {
                 break;
             }
             self.blocker = (self.blocker + 1) % active.len();
@@ -94,6 +103,9 @@ impl<P> StoppingRule<P> for EvidenceRule {
 
     fn validate(&self, tally: &Tally) -> Result<()> {
         self.contest.validate(tally)?;
-        require_intact(self.blocker < tally.active().len(), "the blocking arm is unknown")
+        require_intact(
+            self.blocker < tally.active().len(),
+            "the blocking arm is unknown",
+        )
     }
 }
