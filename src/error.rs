@@ -256,3 +256,9 @@ pub(crate) fn check_budget(budget: u64, least: u64) -> Result<u64> {
     }
     check_size("pulls", budget, MAX_PULLS)
 }
+
+/// A budget that pulls every arm once, unless all of them are to be recommended.
+#[inline]
+pub(crate) fn check_budget_for(budget: u64, arms: usize, top: usize) -> Result<u64> {
+    check_budget(budget, if arms > top { arms as u64 } else { 0 })
+}

@@ -1,7 +1,7 @@
 //! A set of arms on its way through a schedule.
 
 use super::Schedule;
-use super::select::keep_highest;
+use super::select::{self, keep_highest};
 use crate::algorithm::{Pull, SearchRng, Step};
 use crate::error::{Result, require_intact};
 use crate::stats::Summary;
@@ -80,6 +80,7 @@ impl Bracket {
     /// first.
     #[inline]
     pub(crate) fn begin(&mut self, rng: &mut SearchRng) {
+        select::reserve(&mut self.scratch, self.entries.len());
         self.open(0, rng);
         // A run that is stopped in its first round should not favour the first arms.
         self.cursor = rng.random_range(0..self.entries.len().max(1));

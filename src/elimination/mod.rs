@@ -13,11 +13,14 @@
 //! ```
 
 mod bracket;
+mod error_bound;
+mod good_arm_bound;
 mod schedule;
 mod search;
 mod select;
 
 pub(crate) use bracket::Bracket;
+pub(crate) use error_bound::one_by_one_bound;
 pub use schedule::{Round, Schedule};
 pub(crate) use schedule::{rounds_to_reach, shrink};
 pub use search::EliminationSearch;

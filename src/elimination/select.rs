@@ -6,8 +6,17 @@ use rand::Rng;
 /// Up to here, comparing all pairs without a branch beats partitioning.
 const MOST_FOR_ALL_PAIRS: usize = 32;
 
+/// Makes `scratch` large enough for [`keep_highest`] on this many items.
+#[inline]
+pub(super) fn reserve(scratch: &mut Vec<f64>, items: usize) {
+    if items > MOST_FOR_ALL_PAIRS {
+        scratch.clear();
+        scratch.reserve(items);
+    }
+}
+
 /// Shrinks `items` to the `keep` (at least 1) of highest score, in their old order. No score
-/// may be NaN. `scratch` is left alone for short lists.
+/// may be NaN.
 #[inline]
 pub(super) fn keep_highest<T: Copy>(
     items: &mut Vec<T>,

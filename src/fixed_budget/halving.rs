@@ -2,7 +2,7 @@
 
 use crate::algorithm::FixedBudgetAlgo;
 use crate::elimination::{Plan, Round, Schedule, elimination_preset, rounds_to_reach, shrink};
-use crate::error::{Result, check_budget, check_top, require};
+use crate::error::{Result, check_budget_for, check_top, require};
 use crate::instance::{Problem, Setting};
 
 /// Splits the budget evenly over log n rounds, and drops the worse half of the arms after each.
@@ -103,7 +103,7 @@ impl SequentialHalving {
         } = *self;
         require("the cut factor", factor as f64, factor >= 2, "at least 2")?;
         check_top(top, arms)?;
-        check_budget(budget, if arms > top { arms as u64 } else { 0 })?;
+        check_budget_for(budget, arms, top)?;
 
         let rounds = schedule.reset(top, self.reuses_samples);
         let wanted = rounds_to_reach(arms, top, factor);

@@ -1,8 +1,9 @@
 //! Elimination with known gaps.
 
 use crate::algorithm::FixedBudgetAlgo;
-use crate::elimination::{Plan, Schedule, elimination_preset};
-use crate::error::{Result, check_budget, check_scale, require_condition};
+use crate::concentration::LogProbability;
+use crate::elimination::{Plan, Schedule, elimination_preset, one_by_one_bound};
+use crate::error::{Result, check_budget_for, check_scale, require_condition};
 use crate::instance::{Problem, Setting};
 
 /// Drops the worst arm, one at a time, on a schedule fitted to gaps that are known in advance.
@@ -73,6 +74,19 @@ impl KnownGapElimination {
         self.preview(Problem::new(self.gaps.len() + 1))
     }
 
+    /// Bounds the chance of missing the best arm, if the gaps are right.
+    ///
+    /// # Errors
+    /// If a run could not start, or `sigma` is not positive.
+    pub fn error_bound(&self, sigma: f64) -> Result<LogProbability> {
+        let arms = self.schedule()?.arms();
+        let hardness = self
+            .gaps
+            .first()
+            .map_or(0.0, |gap| self.relative_hardness() / (gap * gap));
+        one_by_one_bound(arms, self.budget, hardness, sigma)
+    }
+
     /// H₁ in units of the smallest gap, which cannot overflow.
     fn relative_hardness(&self) -> f64 {
         1.0 + self
@@ -95,7 +109,7 @@ impl Plan for KnownGapElimination {
             complete,
             "one gap for each arm but the best",
         )?;
-        let budget = check_budget(self.budget, if arms > 1 { arms as u64 } else { 0 })?;
+        let budget = check_budget_for(self.budget, arms, 1)?;
         let share = budget.saturating_sub(arms as u64) as f64 / self.relative_hardness();
         let target = |survivors: usize| -> f64 { share * (gaps[0] / gaps[survivors - 2]).powi(2) };
         schedule.reject_one_by_one(arms, budget, self.spends_leftovers, target);

@@ -1,6 +1,7 @@
 //! Algorithms that spend a given number of pulls.
 
 mod halving;
+mod halving_bounds;
 mod known_gaps;
 mod moss;
 mod root_search;

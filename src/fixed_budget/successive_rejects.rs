@@ -1,9 +1,10 @@
 //! Successive Rejects.
 
 use crate::algorithm::FixedBudgetAlgo;
-use crate::complexity::logbar;
-use crate::elimination::{Plan, Schedule, elimination_preset};
-use crate::error::{Result, check_budget};
+use crate::complexity::{Gaps, logbar};
+use crate::concentration::LogProbability;
+use crate::elimination::{Plan, Schedule, elimination_preset, one_by_one_bound};
+use crate::error::{Result, check_budget_for};
 use crate::instance::{Problem, Setting};
 
 /// Drops the worst arm, one at a time, after ever longer phases.
@@ -66,12 +67,23 @@ impl SuccessiveRejects {
     pub fn schedule(&self, arms: usize) -> Result<Schedule> {
         self.preview(Problem::new(arms))
     }
+
+    /// Bounds the chance of missing the best arm. The [`schedule`](Self::schedule) has further
+    /// bounds, on the regret and on missing a good arm.
+    ///
+    /// # Errors
+    /// If a run could not start, or `sigma` is not positive.
+    pub fn error_bound(&self, gaps: &Gaps, sigma: f64) -> Result<LogProbability> {
+        let arms = gaps.arms();
+        let budget = check_budget_for(self.budget, arms, 1)?;
+        one_by_one_bound(arms, budget, logbar(arms) * gaps.hardness().h2, sigma)
+    }
 }
 
 impl Plan for SuccessiveRejects {
     fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
         let arms = setting.arms();
-        let budget = check_budget(self.budget, if arms > 1 { arms as u64 } else { 0 })?;
+        let budget = check_budget_for(self.budget, arms, 1)?;
         let share = budget.saturating_sub(arms as u64) as f64 / logbar(arms);
         schedule.reject_one_by_one(arms, budget, self.spends_leftovers, |survivors| {
             share / survivors as f64

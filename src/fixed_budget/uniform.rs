@@ -1,8 +1,10 @@
 //! Uniform sampling.
 
 use crate::algorithm::FixedBudgetAlgo;
+use crate::complexity::Gaps;
+use crate::concentration::{LogProbability, ln_overtaking};
 use crate::elimination::{Plan, Round, Schedule, elimination_preset};
-use crate::error::{Result, check_budget, check_top};
+use crate::error::{Result, check_budget_for, check_scale, check_top, require_condition};
 use crate::instance::{Problem, Setting};
 
 /// Pulls every arm equally often, and recommends the best sample mean.
@@ -56,13 +58,56 @@ impl UniformSampling {
     pub fn schedule(&self, arms: usize) -> Result<Schedule> {
         self.preview(Problem::new(arms))
     }
+
+    /// Bounds the chance of missing the best arm, or with [`top`](Self::top) any of the best.
+    ///
+    /// # Errors
+    /// If a run could not start, or `sigma` is not positive.
+    pub fn error_bound(&self, gaps: &Gaps, sigma: f64) -> Result<LogProbability> {
+        // With one round, reusing samples changes nothing but the form of the bound.
+        self.schedule(gaps.arms())?
+            .reuse_samples()
+            .error_bound(gaps, sigma)
+    }
+
+    /// Bounds the simple regret by the sum of each gap times its term of the error bound.
+    ///
+    /// # Errors
+    /// As for [`Self::error_bound`], or if more than one arm is recommended.
+    pub fn regret_bound(&self, gaps: &Gaps, sigma: f64) -> Result<f64> {
+        let pulls = self.pulls_behind_regret(gaps.arms(), sigma)?;
+        Ok(gaps
+            .gaps()
+            .iter()
+            .map(|&gap| gap * ln_overtaking(pulls, gap, sigma).exp())
+            .sum())
+    }
+
+    /// Whatever the means, the simple regret is at most sigma √(2 log(n) / B).
+    ///
+    /// # Errors
+    /// As for [`Self::regret_bound`].
+    pub fn gap_free_regret_bound(&self, arms: usize, sigma: f64) -> Result<f64> {
+        let pulls = self.pulls_behind_regret(arms, sigma)?;
+        Ok(sigma * (2.0 * (arms as f64).ln() / pulls as f64).sqrt())
+    }
+
+    fn pulls_behind_regret(&self, arms: usize, sigma: f64) -> Result<u64> {
+        check_scale("sigma", sigma)?;
+        require_condition("the regret bound", self.top == 1, "a single recommendation")?;
+        Ok(self
+            .schedule(arms)?
+            .rounds()
+            .first()
+            .map_or(1, |round| round.pulls))
+    }
 }
 
 impl Plan for UniformSampling {
     fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
         let survivors = setting.arms();
         let has_choice = check_top(self.top, survivors)? < survivors;
-        let budget = check_budget(self.budget, if has_choice { survivors as u64 } else { 0 })?;
+        let budget = check_budget_for(self.budget, survivors, self.top)?;
         let round = Round {
             survivors,
             pulls: budget / survivors as u64,
