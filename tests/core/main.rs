@@ -1,0 +1,10 @@
+//! Arms, instances, outcomes, the drivers and the Monte Carlo runner.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod counts_file;
+mod draws;
+mod instances;
+mod monte_carlo;
+mod outcomes;

@@ -1,0 +1,170 @@
+//! The Monte Carlo runner.
+
+use approx::assert_relative_eq;
+use bestarm::arm::{Bernoulli, Constant, Sampled};
+use bestarm::prelude::*;
+use bestarm::simulation::{MonteCarlo, Results};
+use statrs::distribution::{Beta, ContinuousCDF};
+
+fn coins() -> Bandit<Bernoulli> {
+    Bandit::bernoulli(&[0.4, 0.5, 0.4]).unwrap()
+}
+
+fn run(experiment: MonteCarlo) -> Results {
+    experiment
+        .run(&SequentialHalving::new(60), &coins())
+        .unwrap()
+}
+
+#[test]
+fn ranges_merge_into_the_whole_in_any_order() {
+    let [mut merged, first, second] =
+        [700..1_000, 0..13, 13..700].map(|trials| run(MonteCarlo::range(trials).seed(5)));
+    merged.merge(&first).unwrap();
+    assert_eq!(merged.trials(), 313);
+    merged.merge(&second).unwrap();
+    assert_eq!(merged, run(MonteCarlo::new(1_000).seed(5)));
+
+    let whole = merged.clone();
+    assert!(
+        merged
+            .merge(&first)
+            .unwrap_err()
+            .to_string()
+            .contains("overlap")
+    );
+    let other_seed = run(MonteCarlo::range(1_000..1_010));
+    assert!(
+        merged
+            .merge(&other_seed)
+            .unwrap_err()
+            .to_string()
+            .contains("same seed")
+    );
+    assert_eq!(merged, whole);
+}
+
+#[cfg(feature = "rayon")]
+#[test]
+fn one_and_eleven_threads_agree() {
+    let [one, eleven] = [1, 11].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| run(MonteCarlo::new(5_000)))
+    });
+    assert_eq!(one, eleven);
+}
+
+#[test]
+fn two_processes_agree() {
+    let results = format!("{:?}", run(MonteCarlo::new(500).seed(9)));
+    if std::env::var_os("PRINT_RESULTS").is_some() {
+        return println!("{results}");
+    }
+    let child = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["two_processes_agree", "--nocapture"])
+        .env("PRINT_RESULTS", "1")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8(child.stdout).unwrap().contains(&results));
+}
+
+#[test]
+fn the_figures_agree_with_each_other_and_with_an_oracle() {
+    let results = run(MonteCarlo::new(1_000));
+    let (errors, regret) = (results.errors(), results.simple_regret());
+    assert_relative_eq!(regret.mean, 0.1 * errors.value(), max_relative = 1e-12);
+    let spread = (errors.value() * (1.0 - errors.value()) / 999.0).sqrt();
+    assert_relative_eq!(regret.standard_error, 0.1 * spread, max_relative = 1e-9);
+
+    let (hits, interval) = (errors.hits() as f64, errors.interval(0.05).unwrap());
+    assert_relative_eq!(
+        Beta::new(hits, 1_001.0 - hits).unwrap().cdf(interval.low),
+        0.025,
+        max_relative = 1e-7
+    );
+    assert_relative_eq!(
+        Beta::new(hits + 1.0, 1_000.0 - hits)
+            .unwrap()
+            .cdf(interval.high),
+        0.975,
+        max_relative = 1e-7
+    );
+    let never = results.capped().interval(0.05).unwrap();
+    assert_eq!(never.low, 0.0);
+    assert_relative_eq!(never.high, 1.0 - 0.025_f64.powf(0.001), max_relative = 1e-9);
+    assert_eq!(
+        [0.0, 0.5, 1.0].map(|level| results.pulls_quantile(level).unwrap()),
+        [60; 3]
+    );
+}
+
+#[test]
+fn tolerance_ties_direction_and_the_top_k_decide_what_is_an_error() {
+    assert_eq!(run(MonteCarlo::new(200).epsilon(0.11)).errors().hits(), 0);
+    let experiment = MonteCarlo::new(200);
+    let tied = Bandit::bernoulli(&[0.5, 0.5]).unwrap();
+    assert_eq!(
+        experiment
+            .run(&UniformSampling::new(2), &tied)
+            .unwrap()
+            .errors()
+            .hits(),
+        0
+    );
+    let costs = [3.0, 1.0, 2.0]
+        .map(|cost| Constant::new(cost).unwrap())
+        .minimize();
+    assert_eq!(
+        experiment
+            .run(&UniformSampling::new(3).top(2), &costs)
+            .unwrap()
+            .errors()
+            .hits(),
+        0
+    );
+
+    // The stated means put the arms in the opposite order to their rewards.
+    let liar = |reward: f64| {
+        Sampled::new(rand_distr::Uniform::new_inclusive(reward, reward).unwrap()).with_mean(-reward)
+    };
+    let results = experiment
+        .run(&UniformSampling::new(3).top(2), &[1.0, 2.0, 5.0].map(liar))
+        .unwrap();
+    assert_eq!(
+        (results.errors().hits(), results.simple_regret().mean),
+        (200, 3.0)
+    );
+}
+
+#[test]
+fn progress_rises_to_the_number_of_trials() {
+    let mut seen = Vec::new();
+    MonteCarlo::range(50..1_051)
+        .run_with_progress(&UniformSampling::new(3), &coins(), |done| seen.push(done))
+        .unwrap();
+    assert!(seen.len() > 100 && seen.is_sorted() && seen.last() == Some(&1_001));
+}
+
+#[test]
+fn bad_experiments_name_the_cause() {
+    let message = |experiment: MonteCarlo, budget| {
+        experiment
+            .run(&UniformSampling::new(budget), &coins())
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(message(MonteCarlo::new(0), 3).contains("at least one trial"));
+    assert!(message(MonteCarlo::new(u64::MAX), 3).contains("too many trials"));
+    assert!(message(MonteCarlo::new(1 << 40), 2).contains("the least that works is 3"));
+    let unknown = [Sampled::new(rand_distr::Exp::new(1.0).unwrap())];
+    assert!(
+        MonteCarlo::new(1)
+            .run(&UniformSampling::new(1), &unknown)
+            .unwrap_err()
+            .to_string()
+            .contains("with_mean")
+    );
+}

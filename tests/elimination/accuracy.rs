@@ -1,0 +1,68 @@
+//! Error rates against exact values and other implementations.
+
+use crate::support::{assert_rate, assert_rate_at_least, assert_rate_at_most, significantly_below};
+use bestarm::prelude::*;
+use bestarm::simulation::MonteCarlo;
+use bestarm::theory::families::abm_benchmarks;
+
+const TRIALS: u64 = 200_000;
+const THREE: [f64; 3] = [1.0, 0.5, 0.0];
+const FOUR: [f64; 4] = [1.0, 0.75, 0.5, 0.0];
+const FIVE: [f64; 5] = [1.0, 0.75, 0.5, 0.25, 0.0];
+
+fn errors(algorithm: impl Algorithm + Sync, means: &[f64]) -> u64 {
+    let bandit = Bandit::gaussian(means, 1.0).unwrap();
+    MonteCarlo::new(TRIALS)
+        .run(&algorithm, &bandit)
+        .unwrap()
+        .errors()
+        .hits()
+}
+
+#[test]
+fn halving_has_the_exact_errors() {
+    for (means, budget, exact) in [
+        (&THREE[..], 60, 0.081_456_492_416_440_35),
+        (&FOUR, 80, 0.237_579_641_540_557_12),
+        (&FOUR, 800, 0.006_082_958_779_043_103),
+        (&FIVE, 500, 0.051_081_189_055_925_39),
+    ] {
+        assert_rate(
+            errors(SequentialHalving::new(budget).without_leftovers(), means),
+            TRIALS,
+            exact,
+        );
+    }
+    let reusing = errors(SequentialHalving::new(60).reuse_samples(), &THREE);
+    assert!(significantly_below(reusing, TRIALS, 0.081_456));
+}
+
+#[test]
+fn uniform_sampling_has_the_exact_errors() {
+    for (means, budget, exact) in [
+        (&[1.0, 0.0][..], 21, 0.012_673_659_338_734_132),
+        (&THREE, 60, 0.057_266_429_514_429_725),
+        (&FIVE, 500, 0.038_640_193_833_205_1),
+    ] {
+        assert_rate(errors(UniformSampling::new(budget), means), TRIALS, exact);
+    }
+}
+
+#[test]
+fn errors_on_the_first_benchmark_match_other_implementations() {
+    let bandit = Bandit::bernoulli(&abm_benchmarks()[0].means).unwrap();
+    let halving = SequentialHalving::new(2_000);
+    for (algorithm, expected) in [
+        (halving.boxed(), 0.332),
+        (halving.reuse_samples().boxed(), 0.288),
+        (SuccessiveRejects::new(2_000).boxed(), 0.183),
+    ] {
+        let errors = MonteCarlo::new(50_000)
+            .run(&algorithm, &bandit)
+            .unwrap()
+            .errors()
+            .hits();
+        assert_rate_at_most(errors, 50_000, expected + 0.015);
+        assert_rate_at_least(errors, 50_000, expected - 0.015);
+    }
+}
