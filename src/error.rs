@@ -9,6 +9,9 @@ pub type BoxedError = Box<dyn std::error::Error + Send + Sync>;
 /// The most arms that any call accepts.
 pub const MAX_ARMS: usize = 1 << 24;
 
+/// The most shared examples that any call accepts.
+pub const MAX_EXAMPLES: usize = 1 << 24;
+
 /// The most pulls that any run spends. Counts up to here are exact in an `f64`.
 pub const MAX_PULLS: u64 = 1 << 53;
 

@@ -27,7 +27,7 @@ pub use algorithm::{
 pub use anytime::*;
 pub use arm::Arm;
 pub use confidence::RewardModel;
-pub use error::{BoxedError, Error, MAX_ARMS, MAX_MAGNITUDE, MAX_PULLS, Result};
+pub use error::{BoxedError, Error, MAX_ARMS, MAX_EXAMPLES, MAX_MAGNITUDE, MAX_PULLS, Result};
 pub use fixed_budget::*;
 pub use fixed_confidence::*;
 pub use instance::{Bandit, Instance, Problem, Setting, from_fn, try_from_fn};

@@ -58,6 +58,10 @@ impl<S: Search + ?Sized> Search for Box<S> {
         (**self).tell(pull, rewards);
     }
 
+    fn shares_examples(&self) -> bool {
+        (**self).shares_examples()
+    }
+
     fn retire(&mut self, arm: usize) {
         (**self).retire(arm);
     }

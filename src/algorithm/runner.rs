@@ -138,6 +138,8 @@ impl<A: Algorithm> Runner<A> {
             Some(search) => search.restart(setting, seed).map(|()| search)?,
             unstarted => unstarted.insert(self.algorithm.start(setting, seed)?),
         };
+        let shares_examples = search.shares_examples();
+        setting.check_sharing(shares_examples)?;
         let mut pulls = 0_u64;
         while let most @ 1.. = allowance(pulls) {
             let pull = match search.ask(most) {
@@ -145,7 +147,10 @@ impl<A: Algorithm> Runner<A> {
                 Step::Wait => return Err(stalled()),
                 Step::Done => break,
             };
-            let rewards = if pull.count == 1 {
+            let rewards = if shares_examples {
+                let score = instance.score(pull.arm, pull.slot)?;
+                Summary::repeated(domain.check(pull.arm, score)?, 1)
+            } else if pull.count == 1 {
                 Summary::repeated(domain.check(pull.arm, instance.pull(pull.arm, rng)?)?, 1)
             } else {
                 instance.pull_many(pull.arm, pull.count, &domain, rng)?

@@ -50,6 +50,13 @@ pub trait Search {
     /// counted and the verdict stands.
     fn tell(&mut self, pull: Pull, rewards: &Summary);
 
+    /// Whether each pull is one score on a [shared example](crate::paired), which its `slot`
+    /// names. Drivers refuse a problem that disagrees.
+    #[inline]
+    fn shares_examples(&self) -> bool {
+        false
+    }
+
     /// Stops pulling and recommending `arm`. Drivers never retire the last arm.
     fn retire(&mut self, arm: usize);
 

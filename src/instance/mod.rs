@@ -12,7 +12,7 @@ pub use closure::{FromFn, TryFromFn, from_fn, try_from_fn};
 pub use problem::{Problem, Setting};
 
 use crate::confidence::{Domain, RewardModel};
-use crate::error::{MAX_PULLS, Result, check_size};
+use crate::error::{Error, MAX_PULLS, Result, check_size};
 use crate::stats::Summary;
 use rand::Rng;
 
@@ -43,6 +43,18 @@ pub trait Instance {
         rng: &mut R,
     ) -> Result<Summary> {
         summarize(arm, count, domain, || self.pull(arm, rng))
+    }
+
+    /// The score of `arm` on one of the problem's [shared examples](Problem::shared_examples).
+    /// The caller checks it.
+    ///
+    /// # Errors
+    /// If there is no such arm or example, or the evaluation fails.
+    fn score(&mut self, _arm: usize, _example: usize) -> Result<f64> {
+        Err(Error::ConditionNotMet {
+            subject: "scoring an example",
+            condition: "an instance that has shared examples",
+        })
     }
 
     /// Declares that every reward is 0 or 1.
@@ -127,7 +139,7 @@ fn summarize(
     Ok(Summary::from_deviations(count, origin, deviations, squares))
 }
 
-/// The two pulling methods of an [`Instance`] that leaves pulling to another.
+/// The pulling methods of an [`Instance`] that leaves pulling to another.
 macro_rules! forward_pulls {
     ($this:ident => $inner:expr) => {
         #[inline]
@@ -146,6 +158,12 @@ macro_rules! forward_pulls {
         ) -> $crate::Result<$crate::stats::Summary> {
             let $this = self;
             $inner.pull_many(arm, count, domain, rng)
+        }
+
+        #[inline]
+        fn score(&mut self, arm: usize, example: usize) -> $crate::Result<f64> {
+            let $this = self;
+            $inner.score(arm, example)
         }
     };
 }

@@ -1,7 +1,7 @@
 //! What is known before the first pull.
 
 use crate::confidence::{Domain, RewardModel};
-use crate::error::{Error, Result, check_arms};
+use crate::error::{Error, MAX_EXAMPLES, Result, check_arms, check_size, require_condition};
 use crate::stats::Summary;
 
 /// The number of arms, their reward model if there is one, and the direction.
@@ -13,6 +13,7 @@ pub struct Problem {
     arms: usize,
     model: Option<RewardModel>,
     minimizing: bool,
+    examples: Option<usize>,
 }
 
 impl Problem {
@@ -23,6 +24,7 @@ impl Problem {
             arms,
             model: None,
             minimizing: false,
+            examples: None,
         }
     }
 
@@ -66,6 +68,22 @@ impl Problem {
         }
     }
 
+    /// Declares that every arm is scored on the same `examples` examples, numbered from 0.
+    /// Only the [paired algorithms](crate::paired) accept such a problem.
+    #[must_use]
+    pub fn shared_examples(self, examples: usize) -> Self {
+        Self {
+            examples: Some(examples),
+            ..self
+        }
+    }
+
+    /// The number of shared examples, if the arms are scored on such.
+    #[inline]
+    pub fn examples(&self) -> Option<usize> {
+        self.examples
+    }
+
     /// The number of arms.
     #[inline]
     pub fn arms(&self) -> usize {
@@ -87,10 +105,14 @@ impl Problem {
     /// The problem as an algorithm sees it.
     ///
     /// # Errors
-    /// If there are no arms or too many, or the model's parameters make no sense.
+    /// If there are no arms or examples or too many, or the model's parameters make no sense.
     #[inline]
     pub fn setting(&self) -> Result<Setting> {
         let arms = check_arms(self.arms)?;
+        if let Some(examples) = self.examples {
+            require_condition("a shared set", examples > 0, "at least one example")?;
+            check_size("examples", examples as u64, MAX_EXAMPLES as u64)?;
+        }
         if let Some(model) = self.model {
             model.validate()?;
         }
@@ -101,7 +123,11 @@ impl Problem {
                 model
             }
         });
-        Ok(Setting { arms, model })
+        Ok(Setting {
+            arms,
+            model,
+            examples: self.examples,
+        })
     }
 
     #[inline]
@@ -135,6 +161,7 @@ impl Problem {
 pub struct Setting {
     arms: usize,
     model: Option<RewardModel>,
+    examples: Option<usize>,
 }
 
 impl Setting {
@@ -148,6 +175,31 @@ impl Setting {
     #[inline]
     pub fn model(&self) -> Option<RewardModel> {
         self.model
+    }
+
+    /// The number of shared examples, at least 1, if the arms are scored on such.
+    #[inline]
+    pub fn examples(&self) -> Option<usize> {
+        self.examples
+    }
+
+    /// Checks that a search shares examples exactly if the problem does. Either mismatch would
+    /// void its guarantee.
+    #[inline]
+    pub(crate) fn check_sharing(&self, shares_examples: bool) -> Result<()> {
+        let (subject, condition) = if shares_examples {
+            (
+                "a paired algorithm",
+                "shared examples: use `from_examples` or `Problem::shared_examples`",
+            )
+        } else {
+            (
+                "a problem with shared examples",
+                "a paired algorithm: use `PairedHalving` or `PairedRacing`",
+            )
+        };
+        let agrees = shares_examples == self.examples.is_some();
+        require_condition(subject, agrees, condition)
     }
 
     /// The model, for an algorithm named `user` that cannot do without one.
@@ -180,10 +232,11 @@ impl TryFrom<Problem> for Setting {
 }
 
 impl From<Setting> for Problem {
-    fn from(Setting { arms, model }: Setting) -> Self {
+    fn from(setting: Setting) -> Self {
         Self {
-            arms,
-            model,
+            arms: setting.arms,
+            model: setting.model,
+            examples: setting.examples,
             minimizing: false,
         }
     }
