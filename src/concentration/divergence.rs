@@ -3,7 +3,9 @@
 use std::f64::consts::LN_2;
 
 use super::LogProbability;
-use crate::error::{Result, check_location, check_probability, check_scale, require};
+use crate::error::{
+    Result, check_delta, check_location, check_probability, check_scale, require, require_condition,
+};
 
 /// A family of reward distributions, each fixed by its mean.
 ///
@@ -36,6 +38,17 @@ impl RewardFamily {
         match self {
             Self::Bernoulli => kl(from, to),
             Self::Gaussian { sigma } => 0.5 * ((from - to) / sigma).powi(2),
+        }
+    }
+
+    /// The divergence to the mean that is higher by `rise`, which may be too small to add exactly.
+    pub(crate) fn kl_up(self, from: f64, rise: f64) -> f64 {
+        match self {
+            Self::Bernoulli => {
+                let (heads, tails) = (from + rise, (1.0 - from - rise).max(0.0));
+                Coin::new(from).kl(Coin { heads, tails }, rise)
+            }
+            Self::Gaussian { .. } => self.kl(0.0, rise),
         }
     }
 
@@ -83,6 +96,22 @@ pub fn bretagnolle_huber(divergence: f64) -> Result<LogProbability> {
     Ok(LogProbability::from_ln(
         -check_divergence(divergence)? - LN_2,
     ))
+}
+
+/// The evidence that any `delta`-correct decision needs: `bernoulli_kl(delta, 1 - delta)` nats.
+///
+/// The divergences of the pulls made must sum to this, in expectation, against every instance on
+/// which the decision would be wrong (Stephens 2022, Lemma 2.6). It is at least `ln(1/(2.4 delta))`.
+///
+/// # Errors
+/// If `delta` is outside `(0, 1/2)`.
+pub fn required_evidence(delta: f64) -> Result<f64> {
+    require_condition(
+        "a lower bound",
+        check_delta(delta)? < 0.5,
+        "delta below 1/2",
+    )?;
+    Ok(Coin::new(delta).kl(Coin::new(delta).flipped(), 1.0 - 2.0 * delta))
 }
 
 pub(super) fn check_divergence(divergence: f64) -> Result<f64> {
@@ -142,10 +171,8 @@ fn deviance(a: f64, b: f64, rise: f64) -> f64 {
         return b;
     }
     let ratio = a / b;
-    let overflowed = ratio == f64::INFINITY;
-    a * if overflowed {
-        a.ln() - b.ln()
-    } else {
-        ratio.ln()
-    } + rise
+    if ratio.is_infinite() {
+        return a * (a.ln() - b.ln()) + rise;
+    }
+    a * ratio.ln() + rise
 }

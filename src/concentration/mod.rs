@@ -17,7 +17,9 @@ mod probability;
 mod radius;
 mod tails;
 
-pub use divergence::{RewardFamily, bernoulli_kl, bretagnolle_huber, gaussian_kl};
+pub use divergence::{
+    RewardFamily, bernoulli_kl, bretagnolle_huber, gaussian_kl, required_evidence,
+};
 pub use inverse::{bernoulli_kl_lower, bernoulli_kl_upper, gaussian_kl_distance};
 pub use probability::LogProbability;
 pub use radius::{hoeffding_radius, iterated_log_radius};

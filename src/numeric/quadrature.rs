@@ -14,21 +14,21 @@ const NEGLIGIBLE: f64 = 40.0;
 
 /// The logarithm of the integral of `exp(ln_f)` from `low` to `high`, both finite.
 ///
-/// `ln_f` must have a single peak, as a concave function has. The relative error is about 1e-12.
+/// `ln_f` must have one peak, at least 1e-4 wide. The relative error is about 1e-12.
 pub(crate) fn ln_integral(low: f64, high: f64, ln_f: impl Fn(f64) -> f64) -> f64 {
     let (mode, peak) = maximum(low, high, &ln_f);
-    if peak == f64::NEG_INFINITY {
+    if peak < -1e13 {
+        // The width changes only the last digits, and rounding would swamp the shape.
         return peak;
     }
-    // The cap matters only where `peak` is so large that rounding swamps the differences.
-    let f = |x: f64| (ln_f(x) - peak).min(1.0).exp();
+    let f = |x: f64| (ln_f(x) - peak).exp();
     let mut area = 0.0;
     for mut end in [low, high] {
         while ln_f(mode.midpoint(end)) < peak - NEGLIGIBLE && mode.midpoint(end) != end {
             end = mode.midpoint(end);
         }
         let tolerance = (end - mode).abs() * (1e-13 + 1e-15 * peak.abs());
-        area += refine(&f, mode, end, panel(&f, mode, end), tolerance, 8);
+        area += refine(&f, mode, end, panel(&f, mode, end), tolerance, 10);
     }
     peak + area.ln()
 }

@@ -1,5 +1,7 @@
 use bestarm::concentration::*;
 use proptest::prelude::*;
+use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use crate::{assert_matches, assert_refused, support};
 
@@ -66,6 +68,69 @@ fn radii_match_references() {
     );
     assert_eq!(hoeffding_radius(0, 0.1, 1.0).unwrap(), f64::INFINITY);
     assert_eq!(iterated_log_radius(0, 0.1, 1.0).unwrap(), f64::INFINITY);
+}
+
+#[test]
+fn tails_have_their_closed_forms() {
+    assert_matches(subgaussian_tail(8, 3.0, 2.0).unwrap().ln(), -9.0);
+    assert_matches(hoeffding_tail(8, 3.0, -1.0, 3.0).unwrap().ln(), -9.0);
+    assert_matches(overtaking_bound(8, 3.0, 2.0).unwrap().ln(), -4.5);
+    assert_matches(martingale_tail(2, 12.0, 2.0).unwrap().ln(), -9.0);
+    assert_matches(gaussian_kl(1.0, 7.0, 2.0).unwrap(), 4.5);
+    assert_matches(gaussian_kl_distance(4.5, 2.0).unwrap(), 6.0);
+    assert_matches(bretagnolle_huber(3f64.ln()).unwrap().value(), 1.0 / 6.0);
+    assert_matches(
+        gaussian_tail(80.0, 2.0).unwrap().ln(),
+        -804.608_442_013_753_8,
+    );
+    assert_eq!(gaussian_tail_bound(0.0, 1.0).unwrap(), LogProbability::ONE);
+}
+
+#[test]
+fn probabilities_print_in_scientific_notation() {
+    let nearly_a_tenth = bretagnolle_huber(5.000_01_f64.ln()).unwrap();
+    assert_eq!(
+        format!("{nearly_a_tenth:>9}|{nearly_a_tenth:.6}"),
+        "  1.00e-1|9.999980e-2"
+    );
+    assert_eq!(
+        format!("{} {}", LogProbability::ZERO, LogProbability::ONE),
+        "0 1.00e0"
+    );
+}
+
+#[test]
+fn radii_hold_at_all_times_and_a_fixed_time_radius_does_not() {
+    let crossings = |radius: &dyn Fn(u64) -> f64| {
+        let (radii, mut rng): (Vec<_>, _) = (
+            (1..=500).map(|t| t as f64 * radius(t)).collect(),
+            support::rng(1),
+        );
+        let mut crosses = || {
+            let mut sum = 0.0;
+            radii.iter().any(|radius| {
+                sum += rng.sample::<f64, _>(StandardNormal);
+                sum > *radius
+            })
+        };
+        (0..3_000).filter(|_| crosses()).count() as u64
+    };
+    support::assert_rate_at_most(
+        crossings(&|t| hoeffding_radius(t, 0.2, 1.0).unwrap()),
+        3_000,
+        0.1,
+    );
+    support::assert_rate_at_most(
+        crossings(&|t| iterated_log_radius(t, 0.1, 1.0).unwrap()),
+        3_000,
+        0.1,
+    );
+    let fixed_time = |t| gaussian_kl_distance(10f64.ln() / t as f64, 1.0).unwrap();
+    assert!(support::significantly_above(
+        crossings(&fixed_time),
+        3_000,
+        0.1
+    ));
 }
 
 /// Means from the middle of the range to within a float of either end.

@@ -2,9 +2,15 @@
 
 mod complexity;
 mod concentration;
+mod convex;
 mod families;
+mod hostile;
+mod lower_bounds;
+mod oracle_game;
+mod printed_forms;
 #[path = "../support/mod.rs"]
 mod support;
+mod uniform;
 
 /// Checks a value against a reference computed to 30 digits with `mpmath`.
 #[track_caller]

@@ -15,3 +15,5 @@ mod shapes;
 pub use benchmarks::{Benchmark, abm_benchmarks};
 pub use flipped::FlippedFamily;
 pub use shapes::{polynomial_gaps, slippage, two_level};
+
+pub(super) use shapes::check_good;
