@@ -13,34 +13,58 @@ use bestarm::theory::uniform::{Shortlist, gaussian_loss};
 use bestarm::theory::worst_case::{Constants, flipped_error_by_problem};
 use bestarm::theory::{OracleGame, on_instance};
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
-use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
+use rand::seq::SliceRandom;
 
 fn by_arms(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("arms");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     for arms in [100, 10_000, 1_000_000] {
         let mut means = polynomial_gaps(arms, 0.9, 0.8, 0.6).unwrap();
-        means.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(1));
+        means.shuffle(&mut support::rng(1));
         let gaps = Gaps::new(&means).unwrap();
         let family = FlippedFamily::polynomial(arms, 1.0).unwrap();
-        let shortlist = Shortlist { good: arms / 10, kept: arms / 2, needed: arms / 20 };
+        let shortlist = Shortlist {
+            good: arms / 10,
+            kept: arms / 2,
+            needed: arms / 20,
+        };
         group.throughput(Throughput::Elements(arms as u64));
         macro_rules! time {
             ($name:literal, $call:expr) => {
-                group.bench_function(BenchmarkId::new($name, arms), |bencher| bencher.iter(|| $call.unwrap()))
+                group.bench_function(BenchmarkId::new($name, arms), |bencher| {
+                    bencher.iter(|| $call.unwrap())
+                })
             };
         }
         time!("gaps", Gaps::new(&means));
         time!("hardness", black_box(&gaps).hardness_within(0.0));
-        time!("gaussian_allocation", gaps.optimal_allocation(Gaussian { sigma: 0.5 }));
+        time!(
+            "gaussian_allocation",
+            gaps.optimal_allocation(Gaussian { sigma: 0.5 })
+        );
         time!("bernoulli_allocation", gaps.optimal_allocation(Bernoulli));
-        time!("good_arm_pulls", on_instance::good_arm_pulls(&gaps, Bernoulli, 0.01, 0.05));
+        time!(
+            "good_arm_pulls",
+            on_instance::good_arm_pulls(&gaps, Bernoulli, 0.01, 0.05)
+        );
         time!("h_star", FlippedFamily::polynomial(arms, 1.0));
-        time!("flipped_errors", flipped_error_by_problem(&family, 1_000, Constants::Sharpened));
-        time!("shortlist_bound", shortlist.failure_upper_bound(&gaps, 0.1, 140, 0.5));
-        time!("shortlist_exact", shortlist.two_level_failure(arms, 0.01, 1, 0.5));
+        time!(
+            "flipped_errors",
+            flipped_error_by_problem(&family, 1_000, Constants::Sharpened)
+        );
+        time!(
+            "shortlist_bound",
+            shortlist.failure_upper_bound(&gaps, 0.1, 140, 0.5)
+        );
+        time!(
+            "shortlist_exact",
+            shortlist.two_level_failure(arms, 0.01, 1, 0.5)
+        );
         time!("uniform_exact", gaussian_loss(&gaps, 100, 0.5));
-        time!("oracle_game", OracleGame::new(arms, 3.0).unwrap().exact(0.3));
+        time!(
+            "oracle_game",
+            OracleGame::new(arms, 3.0).unwrap().exact(0.3)
+        );
     }
 }
 
@@ -54,14 +78,14 @@ fn scalars(criterion: &mut Criterion) {
     // This tolerance is never reached, so every run makes exactly the queries allowed.
     let search = SignSearch::new(1e-12, 0.05).max_queries(100_000);
     let mut parabola = PowerFunction::quadratic(1.0, 0.1, 1.0).unwrap();
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut rng = support::rng(1);
     criterion.bench_function("sign_search/100000_queries", |bencher| {
         bencher.iter(|| search.run(&mut parabola, -1.0..=1.0, &mut rng).unwrap())
     });
 }
 
 fn main() {
-    let mut criterion = support::criterion();
+    let mut criterion = support::criterion().configure_from_args();
     support::bench_draw(&mut criterion);
     scalars(&mut criterion);
     by_arms(&mut criterion);
