@@ -15,6 +15,8 @@ pub mod instance;
 mod numeric;
 mod outcome;
 pub mod paired;
+#[cfg(feature = "serde")]
+mod saving;
 pub mod simulation;
 mod stats;
 pub mod strategy;
