@@ -60,12 +60,15 @@ impl<A: Algorithm> Study<A> {
     /// # Errors
     /// If a parameter makes no sense, or the problem does not suit the algorithm.
     pub fn new(algorithm: A, problem: Problem, seed: u64) -> Result<Self> {
+        let setting = problem.setting()?;
+        let search = algorithm.start(setting, seed)?;
+        setting.check_sharing(search.shares_examples())?;
         Ok(Self {
-            search: algorithm.start(problem.setting()?, seed)?,
             problem,
             seed,
-            ledger: Ledger::new(),
+            ledger: Ledger::new(search.shares_examples()),
             retired: BTreeMap::new(),
+            search,
         })
     }
 

@@ -34,6 +34,9 @@ pub(super) struct Ledger {
     open: VecDeque<Line>,
     /// Tickets that were cancelled, until their results come after all.
     cancelled: BTreeSet<Ticket>,
+    /// Whether a pull's slot is an example.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    shares_examples: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     run: u32,
     /// The numbers of the lines that are `Retrying`.
@@ -89,16 +92,6 @@ impl Line {
         }
     }
 
-    #[inline]
-    fn ticket(&self, study: u64, number: u64) -> Ticket {
-        Ticket {
-            study,
-            number,
-            arm: self.arm,
-            run: self.run,
-        }
-    }
-
     fn reward(&self) -> Option<f64> {
         match self.state {
             State::Told(reward) => Some(reward),
@@ -113,9 +106,10 @@ fn fresh_mark() -> u64 {
 }
 
 impl Ledger {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(shares_examples: bool) -> Self {
         Self {
             study: fresh_mark(),
+            shares_examples,
             first: 0,
             open: VecDeque::new(),
             cancelled: BTreeSet::new(),
@@ -123,6 +117,17 @@ impl Ledger {
             retries: BTreeSet::new(),
             outstanding: 0,
             held_back: 0,
+        }
+    }
+
+    #[inline]
+    fn ticket(&self, line: &Line, number: u64) -> Ticket {
+        Ticket {
+            study: self.study,
+            number,
+            arm: line.arm,
+            example: self.shares_examples.then_some(line.slot as u32),
+            run: line.run,
         }
     }
 
@@ -155,7 +160,7 @@ impl Ledger {
             run: self.run,
             state: State::Issued,
         };
-        let ticket = line.ticket(self.study, self.issued());
+        let ticket = self.ticket(&line, self.issued());
         self.open.push_back(line);
         self.outstanding += 1;
         ticket
@@ -164,9 +169,9 @@ impl Ledger {
     /// The oldest ticket that is to be handed out again.
     pub(super) fn reissue(&mut self) -> Option<Ticket> {
         let number = self.retries.pop_first()?;
-        let line = &mut self.open[(number - self.first) as usize];
-        line.state = State::Issued;
-        Some(line.ticket(self.study, number))
+        let index = (number - self.first) as usize;
+        self.open[index].state = State::Issued;
+        Some(self.ticket(&self.open[index], number))
     }
 
     /// Finds a ticket whose result has not been told.
@@ -179,7 +184,7 @@ impl Ledger {
         if let Some(offset) = number.checked_sub(self.first) {
             let index = usize::try_from(offset).unwrap_or(usize::MAX);
             match self.open.get(index) {
-                Some(line) if line.ticket(self.study, number) == ticket => {
+                Some(line) if self.ticket(line, number) == ticket => {
                     if line.is_outstanding() {
                         return Ok(Place::Open(index));
                     }
@@ -251,7 +256,7 @@ impl Ledger {
     pub(super) fn outstanding(&self) -> impl Iterator<Item = Ticket> {
         (self.open.iter().zip(self.first..))
             .filter(|(line, _)| line.is_outstanding())
-            .map(|(line, number)| line.ticket(self.study, number))
+            .map(|(line, number)| self.ticket(line, number))
     }
 
     /// The arms and rewards of the results that wait for an older one.
@@ -272,7 +277,7 @@ impl Ledger {
     /// Checks a ledger that was just loaded, and rebuilds the fields that are not saved.
     pub(super) fn restore(
         &mut self,
-        arms: usize,
+        problem: crate::Problem,
         is_retired: impl Fn(usize) -> bool,
     ) -> Result<()> {
         use crate::error::require_intact;
@@ -281,7 +286,10 @@ impl Ledger {
         require_intact(fits, "there are too many tickets")?;
         let is_possible = |line: &Line| -> bool {
             let arm = line.arm as usize;
-            arm < arms
+            arm < problem.arms()
+                && problem
+                    .examples()
+                    .is_none_or(|examples| line.slot < examples)
                 && (line.reward().is_some() || is_retired(arm) == (line.state == State::Cancelled))
         };
         let possible =
@@ -302,6 +310,7 @@ impl Ledger {
                 .is_sorted_by(|a, b| a.number < b.number);
         require_intact(possible, "a cancelled ticket is impossible")?;
 
+        self.shares_examples = problem.examples().is_some();
         self.run = fresh_mark() as u32;
         self.outstanding = self.outstanding().count() as u64;
         self.held_back = self.held_back().count() as u64;

@@ -1,12 +1,11 @@
 //! Saving a study, and checking one that is loaded.
 
-use super::Study;
 use super::ledger::Ledger;
-use crate::algorithm::{Algorithm, Report, Search};
+use crate::algorithm::{Report, Search};
+use crate::elimination::Schedule;
 use crate::error::{Result, require_intact};
-use crate::instance::Problem;
+use crate::prelude::*;
 use crate::saving;
-use crate::stats::Summary;
 use crate::strategy::{BudgetStrategy, Strategy};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -37,14 +36,15 @@ impl<P, R> SavedName for BudgetStrategy<P, R> {
 
 macro_rules! saved_names {
     ($($algorithm:ident)*) => {$(
-        impl SavedName for crate::$algorithm {
+        impl SavedName for $algorithm {
             const NAME: &'static str = stringify!($algorithm);
         }
     )*};
 }
 
 saved_names! {
-    KnownGapElimination SequentialHalving SuccessiveRejects UniformSampling
+    KnownGapElimination Schedule SequentialHalving SuccessiveRejects UniformSampling
+    TopTwo WithConfidence
 }
 
 type Saved<S> = (Problem, u64, Ledger, BTreeMap<usize, Summary>, S);
@@ -80,7 +80,8 @@ impl<A: Algorithm> Study<A> {
                 .iter()
                 .all(|(&arm, late)| arm < arms && late.is_intact());
         require_intact(possible, "a retired arm is impossible")?;
-        ledger.restore(arms, |arm| retired.contains_key(&arm))?;
+        setting.check_sharing(search.shares_examples())?;
+        ledger.restore(problem, |arm| retired.contains_key(&arm))?;
         for (arm, reward) in ledger.held_back() {
             problem.domain().check(arm, reward)?;
         }

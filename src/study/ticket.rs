@@ -28,6 +28,7 @@ pub struct Ticket {
     pub(super) study: u64,
     pub(super) number: u64,
     pub(super) arm: u32,
+    pub(super) example: Option<u32>,
     /// Drawn anew at each load, since a restored study uses numbers for a second time.
     pub(super) run: u32,
 }
@@ -45,29 +46,34 @@ impl Ticket {
         self.number
     }
 
+    /// The example to score the arm on, if the problem has
+    /// [shared examples](crate::Problem::shared_examples).
+    #[inline]
+    pub fn example(&self) -> Option<usize> {
+        self.example.map(|example| example as usize)
+    }
+
     fn parse(text: &str) -> Option<Self> {
-        let mut parts = text.split('-');
-        let (number, arm, mark) = (parts.next()?, parts.next()?, parts.next()?);
+        let (pull, mark) = text.rsplit_once('-').filter(|(_, mark)| mark.len() == 24)?;
         let (study, run) = mark.split_at_checked(16)?;
-        let ticket = Self {
+        let mut parts = pull.splitn(3, '-');
+        Some(Self {
             study: u64::from_str_radix(study, 16).ok()?,
-            number: number.parse().ok()?,
-            arm: arm.parse().ok()?,
+            number: parts.next()?.parse().ok()?,
+            arm: parts.next()?.parse().ok()?,
+            example: parts.next().map(str::parse).transpose().ok()?,
             run: u32::from_str_radix(run, 16).ok()?,
-        };
-        (run.len() == 8 && parts.next().is_none()).then_some(ticket)
+        })
     }
 }
 
 impl fmt::Display for Ticket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            study,
-            number,
-            arm,
-            run,
-        } = self;
-        write!(f, "{number}-{arm}-{study:016x}{run:08x}")
+        write!(f, "{}-{}-", self.number, self.arm)?;
+        if let Some(example) = self.example {
+            write!(f, "{example}-")?;
+        }
+        write!(f, "{:016x}{:08x}", self.study, self.run)
     }
 }
 
@@ -77,7 +83,7 @@ impl FromStr for Ticket {
     fn from_str(text: &str) -> Result<Self> {
         Self::parse(text.trim()).ok_or(Error::ConditionNotMet {
             subject: "a ticket",
-            condition: "the form in which it was printed: number-arm-24 hexadecimal digits",
+            condition: "the whole text that it was printed as",
         })
     }
 }
