@@ -12,9 +12,9 @@ mod with_budget;
 
 pub use halving::SequentialHalving;
 pub use known_gaps::KnownGapElimination;
-pub use moss::*;
+pub use moss::Moss;
 pub use root_search::RootSearch;
 pub use successive_rejects::SuccessiveRejects;
-pub use ucb_e::*;
+pub use ucb_e::UcbE;
 pub use uniform::UniformSampling;
 pub use with_budget::*;

@@ -1,1 +1,0 @@
-//! The fixed-budget front door.
