@@ -84,16 +84,8 @@ impl Summary {
 
     #[inline]
     pub(crate) const fn from_successes(successes: u64, trials: u64) -> Self {
-        // Measuring from the commoner value keeps the variance accurate at extreme rates.
-        let mostly_ones = 2 * successes > trials;
-        let origin = if mostly_ones { trials } else { 0 };
-        let deviations = (successes as i64 - origin as i64) as f64;
-        Self::from_deviations(
-            trials,
-            mostly_ones as u8 as f64,
-            deviations,
-            deviations.abs(),
-        )
+        let successes = successes as i64 as f64;
+        Self::from_deviations(trials, 0.0, successes, successes)
     }
 
     /// From the sums of `reward - origin` and of its square.

@@ -27,7 +27,7 @@ impl Arm for Bernoulli {
         f64::from(self.0.toss(rng))
     }
 
-    #[inline]
+    #[inline(always)]
     fn sample_summary<R: Rng + ?Sized>(
         &self,
         count: u64,

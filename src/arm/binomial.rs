@@ -41,7 +41,7 @@ impl Coin {
         (rng.next_u64() < self.rare_digits) != (self.probability > 0.5)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_heads<R: Rng + ?Sized>(&self, trials: u64, rng: &mut R) -> u64 {
         let rare = if trials <= MOST_BITWISE_TRIALS {
             bitwise(trials, self.rare_digits, rng)
@@ -52,31 +52,43 @@ impl Coin {
     }
 }
 
-/// Each bit of a word is a trial, whose uniform number is compared with the probability one
-/// binary digit at a time. Every digit settles half of the trials that are still open.
-#[inline]
+#[inline(always)]
 fn bitwise<R: Rng + ?Sized>(mut trials: u64, digits: u64, rng: &mut R) -> u64 {
     let mut successes = 0;
-    while trials > 0 {
+    while trials > 32 {
         let width = trials.min(64);
         trials -= width;
-        let mut open = u64::MAX >> (64 - width);
-        let mut below = 0;
-        for place in 0..SHARED_DIGITS {
-            let digit_is_one = ((digits << place) as i64 >> 63) as u64;
-            let differs = rng.next_u64() & open;
-            below |= differs & digit_is_one;
-            open ^= differs;
-        }
-        successes += u64::from(below.count_ones());
-        while open != 0 {
-            open &= open - 1;
-            successes += u64::from(rng.next_u64() < digits << SHARED_DIGITS);
-        }
+        successes += one_word::<64, R>(width, digits, rng);
+    }
+    if trials > 0 {
+        successes += one_word::<32, R>(trials, digits, rng);
     }
     successes
 }
 
+/// Each bit of a word is one of up to `WIDTH` trials, whose uniform number is compared with the
+/// probability one binary digit at a time. Every digit settles half of the trials still open.
+#[inline(always)]
+fn one_word<const WIDTH: u32, R: Rng + ?Sized>(trials: u64, digits: u64, rng: &mut R) -> u64 {
+    let mut open = u64::MAX >> (64 - trials);
+    let (mut below, mut random) = (0, 0_u64);
+    for place in 0..SHARED_DIGITS {
+        let is_used_up = place * WIDTH % 64 == 0;
+        random = if is_used_up { rng.next_u64() } else { random.rotate_right(WIDTH) };
+        let differs = random & open;
+        let digit_is_one = ((digits << place) as i64 >> 63) as u64;
+        below |= differs & digit_is_one;
+        open ^= differs;
+    }
+    let mut successes = u64::from(below.count_ones());
+    while open != 0 {
+        open &= open - 1;
+        successes += u64::from(rng.next_u64() < digits << SHARED_DIGITS);
+    }
+    successes
+}
+
+#[inline(never)]
 fn many_trials<R: Rng + ?Sized>(trials: u64, p: f64, rng: &mut R) -> u64 {
     let n = trials as i64 as f64;
     if n * p < LEAST_REJECTION_MEAN {

@@ -2,6 +2,7 @@
 
 use crate::algorithm::SearchRng;
 use rand::Rng;
+use std::array::from_fn;
 
 /// Up to here, comparing all pairs without a branch beats partitioning.
 const MOST_FOR_ALL_PAIRS: usize = 32;
@@ -29,12 +30,12 @@ pub(super) fn keep_highest<T: Copy>(
         return;
     }
     let cutoff = if items.len() <= MOST_FOR_ALL_PAIRS {
-        let mut scores = [0.0; MOST_FOR_ALL_PAIRS];
+        let mut scores = [f64::INFINITY; MOST_FOR_ALL_PAIRS];
         scores
             .iter_mut()
             .zip(&*items)
             .for_each(|(slot, item)| *slot = score(item));
-        cutoff_by_counting(&scores[..items.len()], keep)
+        cutoff_by_counting(&scores, items.len(), keep)
     } else {
         scratch.clear();
         scratch.extend(items.iter().map(&score));
@@ -65,16 +66,21 @@ pub(super) fn keep_highest<T: Copy>(
     items.truncate(keep);
 }
 
-/// The `keep`-th highest score: the least that has fewer than `keep` above it.
+/// The `keep`-th highest of the first `count` scores: the least that has fewer than `keep`
+/// above it. The other scores are infinite. Written in lanes so that it compiles to vector code.
 #[inline]
-fn cutoff_by_counting(scores: &[f64], keep: usize) -> f64 {
-    scores.iter().fold(f64::INFINITY, |cutoff, &score| {
-        let above = scores.iter().filter(|&&other| other > score).count();
-        let lowers = (above < keep) & (score < cutoff);
-        f64::from_bits(std::hint::select_unpredictable(
-            lowers,
-            score.to_bits(),
-            cutoff.to_bits(),
-        ))
-    })
+fn cutoff_by_counting(scores: &[f64; MOST_FOR_ALL_PAIRS], count: usize, keep: usize) -> f64 {
+    const LANES: usize = 4;
+    let lesser = |a: f64, b: f64| -> f64 { if b < a { b } else { a } };
+    let mut cutoffs = [f64::INFINITY; LANES];
+    for lanes in &scores.as_chunks::<LANES>().0[..count.div_ceil(LANES)] {
+        let mut room = [keep as i64 - 1; LANES];
+        for &other in &scores[..count] {
+            room = from_fn(|lane| room[lane] - i64::from(other > lanes[lane]));
+        }
+        // A score with no room left becomes NaN, which `lesser` passes over.
+        let candidate = |lane: usize| -> f64 { f64::from_bits(lanes[lane].to_bits() | (room[lane] >> 63) as u64) };
+        cutoffs = from_fn(|lane| lesser(cutoffs[lane], candidate(lane)));
+    }
+    cutoffs.into_iter().fold(f64::INFINITY, lesser)
 }

@@ -18,7 +18,7 @@ impl<A: Arm> Instance for [A] {
         Ok(self[check_arm(arm, self.len())?].sample(rng))
     }
 
-    #[inline]
+    #[inline(always)]
     fn pull_many<R: Rng + ?Sized>(
         &mut self,
         arm: usize,

@@ -54,7 +54,7 @@ impl<F: FnMut(usize) -> T, T: Reward> Instance for FromFn<F> {
         Ok((self.evaluate)(check_arm(arm, self.arms)?).into_f64())
     }
 
-    #[inline]
+    #[inline(always)]
     fn pull_many<R: Rng + ?Sized>(
         &mut self,
         arm: usize,

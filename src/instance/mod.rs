@@ -34,7 +34,7 @@ pub trait Instance {
     ///
     /// # Errors
     /// At the first pull that fails or falls outside `domain`.
-    #[inline]
+    #[inline(always)]
     fn pull_many<R: Rng + ?Sized>(
         &mut self,
         arm: usize,
@@ -118,7 +118,7 @@ pub trait Simulated: Instance {
 }
 
 /// The summary of `count` rewards from `pull`, each checked against `domain`.
-#[inline]
+#[inline(always)]
 fn summarize(
     arm: usize,
     count: u64,
@@ -148,7 +148,7 @@ macro_rules! forward_pulls {
             $inner.pull(arm, rng)
         }
 
-        #[inline]
+        #[inline(always)]
         fn pull_many<R: rand::Rng + ?Sized>(
             &mut self,
             arm: usize,
