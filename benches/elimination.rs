@@ -6,7 +6,7 @@ use bestarm::RootSearch;
 use bestarm::prelude::*;
 use bestarm::theory::families::{abm_benchmarks, polynomial_gaps};
 use criterion::{Criterion, criterion_group, criterion_main};
-use rand::Rng;
+use rand::{Rng, RngExt};
 use std::hint::black_box;
 use support::rng;
 
@@ -49,6 +49,14 @@ fn thresholds(means: &[f64]) -> Vec<u64> {
         .collect()
 }
 
+fn toss(rng: &mut impl Rng, threshold: u64) -> bool {
+    rng.next_u64() < threshold
+}
+
+fn score(rng: &mut impl Rng, mean: f64) -> f64 {
+    mean + rng.random::<f64>()
+}
+
 fn simulated(criterion: &mut Criterion) {
     let wide = polynomial_gaps(1_000, 0.9, 0.8, 0.6).unwrap();
     let [abm1, .., abm7] = abm_benchmarks().map(|benchmark| benchmark.means);
@@ -62,7 +70,7 @@ fn simulated(criterion: &mut Criterion) {
         group.bench_function("plain loop", |bencher| {
             bencher.iter(|| {
                 plain.run(coins.len(), black_box(budget), |arm| {
-                    u32::from(rng.next_u64() < coins[arm])
+                    u32::from(toss(&mut rng, coins[arm]))
                 })
             });
         });
@@ -89,14 +97,20 @@ fn closures(criterion: &mut Criterion) {
     let mut runner = Runner::new(SequentialHalving::new(800));
 
     let mut group = criterion.benchmark_group("closure, bool");
-    let mut toss = |arm: usize| -> bool { noise.next_u64() < coins[arm] };
     group.bench_function("plain loop", |bencher| {
-        bencher.iter(|| plain.run(black_box(16), black_box(800), |arm| u32::from(toss(arm))));
+        bencher.iter(|| {
+            plain.run(black_box(16), black_box(800), |arm| {
+                u32::from(toss(&mut noise, coins[arm]))
+            })
+        });
     });
     group.bench_function("runner", |bencher| {
         bencher.iter(|| {
             runner
-                .run(&mut from_fn(black_box(16), &mut toss), &mut rng)
+                .run(
+                    &mut from_fn(black_box(16), |arm| toss(&mut noise, coins[arm])),
+                    &mut rng,
+                )
                 .unwrap()
                 .best()
         });
@@ -104,14 +118,20 @@ fn closures(criterion: &mut Criterion) {
     group.finish();
 
     let mut group = criterion.benchmark_group("closure, f64");
-    let mut score = |arm: usize| -> f64 { means[arm] + rand::RngExt::random::<f64>(&mut noise) };
     group.bench_function("plain loop", |bencher| {
-        bencher.iter(|| plain.run(black_box(16), black_box(800), &mut score));
+        bencher.iter(|| {
+            plain.run(black_box(16), black_box(800), |arm| {
+                score(&mut noise, means[arm])
+            })
+        });
     });
     group.bench_function("runner", |bencher| {
         bencher.iter(|| {
             runner
-                .run(&mut from_fn(black_box(16), &mut score), &mut rng)
+                .run(
+                    &mut from_fn(black_box(16), |arm| score(&mut noise, means[arm])),
+                    &mut rng,
+                )
                 .unwrap()
                 .best()
         });
@@ -121,7 +141,13 @@ fn closures(criterion: &mut Criterion) {
         bencher.iter(|| {
             let mean = |_: &(), _: usize, rewards: &Summary| -> f64 { rewards.mean() };
             searcher
-                .search(&mut (), &moves, &mut rng, |_, arm, _| score(arm), mean)
+                .search(
+                    &mut (),
+                    &moves,
+                    &mut rng,
+                    |_, arm, _| score(&mut noise, means[arm]),
+                    mean,
+                )
                 .unwrap()
         });
     });

@@ -74,7 +74,11 @@ fn one_word<const WIDTH: u32, R: Rng + ?Sized>(trials: u64, digits: u64, rng: &m
     let (mut below, mut random) = (0, 0_u64);
     for place in 0..SHARED_DIGITS {
         let is_used_up = place * WIDTH % 64 == 0;
-        random = if is_used_up { rng.next_u64() } else { random.rotate_right(WIDTH) };
+        random = if is_used_up {
+            rng.next_u64()
+        } else {
+            random.rotate_right(WIDTH)
+        };
         let differs = random & open;
         let digit_is_one = ((digits << place) as i64 >> 63) as u64;
         below |= differs & digit_is_one;

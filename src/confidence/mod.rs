@@ -9,6 +9,7 @@
 //! Every guarantee here holds however often you look.
 
 mod certifier;
+mod domain;
 mod evidence;
 mod interval;
 mod model;
@@ -18,8 +19,9 @@ mod sequence;
 mod stakes;
 
 pub use certifier::Certifier;
+pub use domain::Domain;
 pub use interval::Interval;
-pub use model::{Domain, RewardModel};
+pub use model::RewardModel;
 pub use normal_mixture::NormalMixture;
 pub use sequence::ConfidenceSequence;
 

@@ -1,6 +1,6 @@
 //! What the user declares about the rewards.
 
-use crate::error::{Error, MAX_MAGNITUDE, Result, check_location, check_scale};
+use crate::error::{Result, check_location, check_scale};
 
 /// What is known about every arm's rewards. Guarantees hold only if it is true.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,78 +74,5 @@ impl RewardModel {
             (*low, *high) = (0.0 - *high, 0.0 - *low);
         }
         model
-    }
-}
-
-/// The rewards that a model allows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Domain {
-    low: f64,
-    high: f64,
-    ends_only: bool,
-}
-
-impl Domain {
-    /// The rewards that `model` allows; without one, every number up to [`MAX_MAGNITUDE`].
-    #[inline]
-    pub fn of(model: Option<RewardModel>) -> Self {
-        let range = model.and_then(|model| model.range());
-        let (low, high) = range.unwrap_or((-MAX_MAGNITUDE, MAX_MAGNITUDE));
-        let ends_only = matches!(model, Some(RewardModel::TwoValued { .. }));
-        Self {
-            low,
-            high,
-            ends_only,
-        }
-    }
-
-    /// Whether `reward` is allowed.
-    #[inline]
-    pub fn contains(&self, reward: f64) -> bool {
-        // No short circuits: which end a reward is at would be an unpredictable branch.
-        if self.ends_only {
-            (reward == self.low) | (reward == self.high)
-        } else {
-            (reward >= self.low) & (reward <= self.high)
-        }
-    }
-
-    /// Whether every reward from `low` to `high` is allowed.
-    #[inline]
-    pub fn covers(&self, low: f64, high: f64) -> bool {
-        self.contains(low) && self.contains(high) && (!self.ends_only || low == high)
-    }
-
-    /// Returns `reward` if it is allowed.
-    ///
-    /// # Errors
-    /// [`Error::InvalidReward`], which names `arm` and the value.
-    #[inline]
-    pub fn check(&self, arm: usize, reward: f64) -> Result<f64> {
-        if self.contains(reward) {
-            Ok(reward)
-        } else {
-            Err(self.rejection(arm, reward))
-        }
-    }
-
-    #[cold]
-    pub(crate) fn rejection(&self, arm: usize, value: f64) -> Error {
-        Error::InvalidReward {
-            arm,
-            value,
-            expected: self.to_string(),
-        }
-    }
-}
-
-impl std::fmt::Display for Domain {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { low, high, .. } = self;
-        if self.ends_only {
-            write!(f, "{low:?} or {high:?}")
-        } else {
-            write!(f, "numbers from {low:?} to {high:?}")
-        }
     }
 }

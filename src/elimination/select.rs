@@ -79,7 +79,9 @@ fn cutoff_by_counting(scores: &[f64; MOST_FOR_ALL_PAIRS], count: usize, keep: us
             room = from_fn(|lane| room[lane] - i64::from(other > lanes[lane]));
         }
         // A score with no room left becomes NaN, which `lesser` passes over.
-        let candidate = |lane: usize| -> f64 { f64::from_bits(lanes[lane].to_bits() | (room[lane] >> 63) as u64) };
+        let candidate = |lane: usize| -> f64 {
+            f64::from_bits(lanes[lane].to_bits() | (room[lane] >> 63) as u64)
+        };
         cutoffs = from_fn(|lane| lesser(cutoffs[lane], candidate(lane)));
     }
     cutoffs.into_iter().fold(f64::INFINITY, lesser)

@@ -131,10 +131,18 @@ fn summarize(
     let domain = *domain;
     let origin = domain.check(arm, pull()?)?;
     let (mut deviations, mut squares) = (0.0, 0.0);
+    // Without a declared range, comparing the square that is needed anyway settles the check.
+    let safe_square = domain.safe_square(origin);
     for _ in 1..count {
-        let deviation = domain.check(arm, pull()?)? - origin;
+        let reward = pull()?;
+        let deviation = reward - origin;
+        let square = deviation * deviation;
+        let is_surely_allowed = square < safe_square;
+        if !is_surely_allowed {
+            domain.check(arm, reward)?;
+        }
         deviations += deviation;
-        squares += deviation * deviation;
+        squares += square;
     }
     Ok(Summary::from_deviations(count, origin, deviations, squares))
 }

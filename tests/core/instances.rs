@@ -98,6 +98,36 @@ fn a_batch_cannot_hide_a_reward_outside_the_model() {
 }
 
 #[test]
+fn domains_end_exactly_at_their_ends() {
+    let domain = |problem: Problem| bestarm::confidence::Domain::of(problem.model());
+    for (low, high) in [
+        (0.0, 1.0),
+        (-0.0, 1e-90),
+        (-25.0, -0.0),
+        (-1.0, 0.0),
+        (1e12, 1e12 + 1.0),
+    ] {
+        let range = domain(Problem::bounded(1, low, high));
+        let ends = domain(Problem::new(1).with_model(RewardModel::TwoValued { low, high }));
+        let near = [
+            low.next_down(),
+            low,
+            low.next_up(),
+            high.next_down(),
+            high,
+            high.next_up(),
+        ];
+        for reward in
+            near.into_iter()
+                .chain([0.0, -0.0, f64::NAN, -f64::NAN, f64::INFINITY, f64::MIN])
+        {
+            assert_eq!(range.contains(reward), (low..=high).contains(&reward));
+            assert_eq!(ends.contains(reward), reward == low || reward == high);
+        }
+    }
+}
+
+#[test]
 fn an_evaluators_error_is_the_source() {
     let failing = try_from_fn(3, |arm| ["1", "2", "x"][arm].parse::<i32>());
     let Err(Error::Evaluator { arm: 2, source }) = halve(failing) else {
