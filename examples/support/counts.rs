@@ -127,7 +127,12 @@ impl Columns {
 
 fn number<T: FromStr>(row: &csv::StringRecord, column: usize, rule: &str) -> Result<T, String> {
     let field = row.get(column).unwrap_or_default();
-    field
+    // Data frames write whole numbers as "187.0".
+    let digits = field
+        .strip_suffix(".0")
+        .filter(|whole| whole.parse::<u64>().is_ok());
+    digits
+        .unwrap_or(field)
         .parse()
         .map_err(|_| format!("{rule}, but is {field:?}"))
 }

@@ -45,7 +45,7 @@ use rand::{Rng, SeedableRng};
 /// searcher allocates nothing.
 ///
 /// # Source
-/// Danihelka, Guez, Schrittwieser and Silver (2022).
+/// The root search of Gumbel MuZero, which DeepMind's `mctx` library implements.
 #[derive(Clone, Debug)]
 pub struct RootSearch {
     budget: u64,

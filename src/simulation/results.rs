@@ -26,7 +26,8 @@ pub(super) struct Trial {
 /// What the trials of a [`MonteCarlo`](super::MonteCarlo) experiment came to.
 ///
 /// Every trial counts in every figure, those that hit a cap too. Only whole numbers are added
-/// up, so the figures are the same to the last bit however the trials were split.
+/// up, so the figures are the same to the last bit however the trials were split. With the
+/// `serde` feature, results are saved and validated as a [`Study`](crate::Study) is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Results(pub(super) Totals);
 
@@ -177,5 +178,58 @@ impl Results {
             mean,
             standard_error: (variance / (trials - 1.0).max(1.0)).sqrt(),
         }
+    }
+}
+
+#[cfg(feature = "serde")]
+mod saving {
+    use super::{Histogram, Results, Totals};
+    use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
+    use crate::saving::{load, save};
+    use crate::simulation::MAX_TRIALS;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    const KIND: &str = "MonteCarloResults";
+
+    impl Serialize for Results {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            save(KIND, &self.0, serializer)
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Results {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            load(KIND, deserializer, restore)
+        }
+    }
+
+    fn restore(totals: Totals) -> Result<Results> {
+        let ends = totals
+            .ranges
+            .iter()
+            .flat_map(|range| [range.start, range.end]);
+        let ordered = ends.chain([MAX_TRIALS + 1]).is_sorted_by(|a, b| a < b);
+        require_intact(
+            ordered && !totals.ranges.is_empty(),
+            "the ranges of trials are impossible",
+        )?;
+        let results = Results(totals);
+        let (totals, trials) = (&results.0, results.trials());
+        let is_complete = |histogram: &Histogram, largest: u64| -> bool {
+            histogram
+                .values()
+                .map(|&count| u128::from(count))
+                .sum::<u128>()
+                == trials.into()
+                && histogram.keys().all(|&value| value <= largest)
+        };
+        let adds_up = totals
+            .errors
+            .max(totals.certified.saturating_add(totals.capped))
+            <= trials
+            && totals.false_certificates <= totals.errors.min(totals.certified)
+            && is_complete(&totals.regrets, (2.0 * MAX_MAGNITUDE).to_bits())
+            && is_complete(&totals.pulls, MAX_PULLS);
+        require_intact(adds_up, "the trials do not add up").map(|()| results)
     }
 }

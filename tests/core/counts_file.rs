@@ -16,7 +16,7 @@ fn read(text: &str) -> Result<(Vec<String>, Vec<f64>), String> {
 fn files_as_spreadsheets_save_them_read_as_the_clean_one() {
     for text in [
         "arm,value,count\nb,0,3\na,0.5,2\nb,1,1\n",
-        "\u{feff}Arm, Value, Count\r\n\r\nb, 0, 3\r\n,,\r\n\"a\",0.5,2\r\nb,1.0,1",
+        "\u{feff}Arm, Value, Count\r\n\r\nb, 0, 3\r\n,,\r\n\"a\",0.5,2\r\nb,1.0,1.0",
         "count,note,arm,value,\n3,x,b,0,\n1,,a,5e-1,\n1,,b,1,\n1,,a,.5,\n",
     ] {
         assert_eq!(

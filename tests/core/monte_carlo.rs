@@ -168,3 +168,70 @@ fn bad_experiments_name_the_cause() {
             .contains("with_mean")
     );
 }
+
+#[test]
+fn capped_runs_are_counted_in_every_figure() {
+    let near_tie = Bandit::bernoulli(&[0.5, 0.65]).unwrap();
+    let results = MonteCarlo::new(400)
+        .run(&with_confidence(0.1).max_pulls(500), &near_tie)
+        .unwrap();
+    let (capped, certified) = (results.capped(), results.certified());
+    assert!(capped.hits() > 50 && certified.hits() > 50 && capped.hits() + certified.hits() == 400);
+    assert_eq!(
+        results.pulls_quantile(certified.value() + 0.001).unwrap(),
+        500
+    );
+    assert!(results.pulls_quantile(0.1).unwrap() < results.pulls_quantile(0.2).unwrap());
+    assert!(results.pulls().mean > 500.0 * capped.value());
+}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use super::*;
+    use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
+
+    const VERSION_1: &str = r#"{"version":1,"kind":"MonteCarloResults","checksum":3767129596,"state":"ipOOrYy6+ZV/AWSsAlAAAAACAHiYs+bMmbPm3D9QATzIAQ=="}"#;
+
+    #[test]
+    fn results_travel_as_json() {
+        let results = run(MonteCarlo::range(100..300));
+        let text = serde_json::to_string(&results).unwrap();
+        assert_eq!(serde_json::from_str::<Results>(&text).unwrap(), results);
+    }
+
+    #[test]
+    fn version_1_still_opens() {
+        let results: Results = serde_json::from_str(VERSION_1).unwrap();
+        assert_eq!(
+            (
+                results.trials(),
+                results.errors().hits(),
+                results.pulls().mean
+            ),
+            (200, 80, 60.0)
+        );
+    }
+
+    #[test]
+    fn any_altered_byte_is_refused_or_harmless_even_with_a_matching_checksum() {
+        let mut envelope: serde_json::Value = serde_json::from_str(VERSION_1).unwrap();
+        let original = BASE64.decode(envelope["state"].as_str().unwrap()).unwrap();
+        let mut refused = 0;
+        for (place, byte) in
+            (0..original.len()).flat_map(|place| (0..=255).map(move |byte| (place, byte)))
+        {
+            let mut bytes = original.clone();
+            bytes[place] = byte;
+            envelope["checksum"] = crc32fast::hash(&bytes).into();
+            envelope["state"] = BASE64.encode(bytes).into();
+            match serde_json::from_value::<Results>(envelope.clone()) {
+                Ok(results) => assert!(
+                    results.errors().value() <= 1.0
+                        && results.simple_regret().standard_error.is_finite()
+                ),
+                Err(_) => refused += 1,
+            }
+        }
+        assert!(refused > 128 * original.len());
+    }
+}
