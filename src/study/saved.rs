@@ -45,6 +45,7 @@ macro_rules! saved_names {
 saved_names! {
     KnownGapElimination Schedule SequentialHalving SuccessiveRejects UniformSampling
     TopTwo WithConfidence
+    AnytimeHalving BracketedHalving BracketingUcb Moss UcbE WithBudget
 }
 
 type Saved<S> = (Problem, u64, Ledger, BTreeMap<usize, Summary>, S);

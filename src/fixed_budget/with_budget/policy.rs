@@ -92,7 +92,7 @@ impl Challenge {
         let survey = Survey::of(tally, tally.rewards(self.survey.leader).mean());
         let precision = |arm: usize| -> f64 { survey.precision(tally.rewards(arm)) };
         // At the best allocation for normal rewards, the leader's squared pulls over its
-        // variance equal the sum of the others' (Glynn and Juneja 2004).
+        // variance equal the sum of the others'.
         let others = tally.active().iter().filter(|&&arm| arm != survey.leader);
         let weight: f64 = others
             .map(|&arm| asked(arm, tally).powi(2) * precision(arm))
