@@ -10,7 +10,10 @@ use rand::rngs::Xoshiro256PlusPlus;
 use std::hint::black_box;
 
 const DELTA: f64 = 0.05;
-const UNIT: RewardModel = RewardModel::Bounded { low: 0.0, high: 1.0 };
+const UNIT: RewardModel = RewardModel::Bounded {
+    low: 0.0,
+    high: 1.0,
+};
 const COUNTS: [usize; 3] = [100, 1_000, 10_000];
 
 fn score(rng: &mut Xoshiro256PlusPlus) -> f64 {
@@ -35,8 +38,16 @@ fn mean_widths(reward: fn(&mut Xoshiro256PlusPlus) -> f64) -> [f64; 3] {
 
 fn print_widths() {
     let rows = [
-        ("Bernoulli(0.5)", mean_widths(|rng| f64::from(rng.random_bool(0.5))), [0.305, 0.128, 0.0509]),
-        ("Bernoulli(0.05)", mean_widths(|rng| f64::from(rng.random_bool(0.05))), [0.129, 0.0410, 0.0167]),
+        (
+            "Bernoulli(0.5)",
+            mean_widths(|rng| f64::from(rng.random_bool(0.5))),
+            [0.305, 0.128, 0.0509],
+        ),
+        (
+            "Bernoulli(0.05)",
+            mean_widths(|rng| f64::from(rng.random_bool(0.05))),
+            [0.129, 0.0410, 0.0167],
+        ),
         ("Beta(10, 30)", mean_widths(score), [0.0767, 0.0135, 0.0046]),
     ];
     println!("| Mean width (ville's) | 100 | 1,000 | 10,000 |\n|---|---|---|---|");
@@ -49,7 +60,10 @@ fn print_widths() {
         }
         println!();
     }
-    println!("\nOver ville's, in geometric mean: {:.3} (target: below 1)\n", log_ratio.exp());
+    println!(
+        "\nOver ville's, in geometric mean: {:.3} (target: below 1)\n",
+        log_ratio.exp()
+    );
 }
 
 fn main() {

@@ -31,10 +31,11 @@ pub(crate) struct Evidence {
 #[derive(Clone, Copy, Debug)]
 enum Family {
     KnownScale,
-    /// `room` is the distance from the sample mean to the end of the range.
     Bounded {
+        /// The distance from the sample mean to the end of the range.
         room: f64,
         variance: f64,
+        two_valued: bool,
     },
     UnknownScale,
     /// The data say nothing yet.
@@ -81,11 +82,20 @@ impl Evidence {
                 let under = (summary.mean_above(low) * unit).max(0.0);
                 let over = (-summary.mean_above(high) * unit).max(0.0);
                 let room = if side == Side::Above { under } else { over };
-                let variance = match model {
-                    RewardModel::TwoValued { .. } => under * over,
-                    _ => variance() * unit * unit,
+                let two_valued = matches!(model, RewardModel::TwoValued { .. });
+                let variance = if two_valued {
+                    under * over
+                } else {
+                    variance() * unit * unit
                 };
-                (high - low, Family::Bounded { room, variance })
+                (
+                    high - low,
+                    Family::Bounded {
+                        room,
+                        variance,
+                        two_valued,
+                    },
+                )
             }
         };
         Self {
@@ -126,12 +136,14 @@ impl Evidence {
     pub(crate) fn standard_error_at(&self, count: f64) -> f64 {
         let variance = match self.family {
             Family::KnownScale => 1.0,
-            // A few rewards at the end of the range may have been missed.
-            Family::Bounded { room, variance } => {
-                variance + (2.0 * room * room + 1e-60) / (count + 3.0)
+            // A few rewards at either end of the range may have been missed.
+            Family::Bounded { room, variance, .. } => {
+                variance + (2.0 * room * room + 0.02) / (count + 3.0)
             }
-            Family::UnknownScale => 1.0 + 8.0 / count,
-            Family::Silent => return f64::INFINITY,
+            // A few rewards may lie close together by chance.
+            Family::UnknownScale => (1.0 + 2.5 / (count - 1.75)).powi(4),
+            // More than any other standard error, and still safe to square.
+            Family::Silent => return 1e150,
         };
         self.scale * (variance / count).sqrt()
     }
@@ -157,7 +169,11 @@ impl Evidence {
                 value: count * stake * (distance - 0.5 * stake),
                 slope: count * stake,
             }),
-            Family::Bounded { room, variance } => {
+            Family::Bounded {
+                room,
+                variance,
+                two_valued,
+            } => {
                 // The least favourable sample with these moments has `at_end` rewards at the
                 // end of the range, and the rest at `excess` beyond the sample mean.
                 let candidate = (room - distance).max(0.0);
@@ -167,21 +183,31 @@ impl Evidence {
                 let padded = variance + (room * room + 1e-60) / count;
                 let best = distance / padded * room / candidate.max(room / count + 1e-60);
                 let best = best.max(least / (padded + 1.0 / count).sqrt());
-                self.collect(ladder, best, |stake| {
-                    let (at_mean, at_candidate) = (1.0 + stake * room, 1.0 + stake * candidate);
-                    // Beyond the sample mean the other form of the ratio is the accurate one.
-                    let gain = if distance >= 0.0 {
-                        (stake * distance.min(room) / at_candidate).ln_1p()
-                    } else {
-                        -(-stake * distance / at_mean).ln_1p()
-                    };
-                    let spread = beyond * (stake * excess / at_mean).ln_1p()
-                        - at_end * (stake * room).ln_1p();
-                    Tangent {
-                        value: count * gain + spread,
-                        slope: count * stake / at_candidate,
-                    }
-                })
+                // For two values the rungs are logarithms of odds ratios.
+                self.collect(
+                    ladder,
+                    if two_valued { best.ln_1p() } else { best },
+                    |rung| {
+                        let stake = if two_valued {
+                            rung.min(60.0).exp_m1()
+                        } else {
+                            rung
+                        };
+                        let (at_mean, at_candidate) = (1.0 + stake * room, 1.0 + stake * candidate);
+                        // Beyond the sample mean the other form of the ratio is the accurate one.
+                        let gain = if distance >= 0.0 {
+                            (stake * distance.min(room) / at_candidate).ln_1p()
+                        } else {
+                            -(-stake * distance / at_mean).ln_1p()
+                        };
+                        let spread = beyond * (stake * excess / at_mean).ln_1p()
+                            - at_end * (stake * room).ln_1p();
+                        Tangent {
+                            value: count * gain + spread,
+                            slope: count * stake / at_candidate,
+                        }
+                    },
+                )
             }
             Family::UnknownScale => {
                 let effect = distance.clamp(0.0, 1e100);

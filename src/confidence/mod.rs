@@ -9,6 +9,7 @@
 //! Every guarantee here holds however often you look.
 
 mod certifier;
+mod demands;
 mod domain;
 mod evidence;
 mod interval;
@@ -26,6 +27,7 @@ pub use normal_mixture::NormalMixture;
 pub use sequence::ConfidenceSequence;
 
 pub(crate) use certifier::{check_pairs, least_epsilon};
+pub(crate) use demands::Demands;
 pub(crate) use evidence::{Evidence, Side};
 pub(crate) use interval::Inversion;
-pub(crate) use pair::{Demands, PairTest};
+pub(crate) use pair::PairTest;

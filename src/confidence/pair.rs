@@ -1,44 +1,13 @@
 //! The test of one leader against one challenger, on which every certificate rests.
 
-use super::RewardModel;
 use super::evidence::{Evidence, Side, Tangent};
 use super::stakes::{Ladder, WINDOW, Weights};
+use super::{Demands, RewardModel};
 use crate::Summary;
 
-/// Roughly how many nats of likelihood ratio let a pair pass: the leader's alone, the
-/// challenger's alone, and both together. They guide searches and samplers, never a verdict.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Demands {
-    pub(crate) leader: f64,
-    pub(crate) challenger: f64,
-    pub(crate) joint: f64,
-}
-
-impl Demands {
-    /// For a plain threshold on the likelihood ratio.
-    pub(crate) fn even(level: f64) -> Self {
-        Self {
-            leader: level,
-            challenger: level,
-            joint: level,
-        }
-    }
-
-    /// The widest gap that fails the test, as the leader's part and the challenger's, if their
-    /// means are normal with these standard errors.
-    #[inline]
-    pub(crate) fn widest_gap(&self, leader: f64, challenger: f64) -> (f64, f64) {
-        let ratio = challenger / leader;
-        let even = self.joint / (1.0 + ratio * ratio);
-        let own = even.max(self.joint - self.challenger).min(self.leader);
-        let other = (self.joint - own).min(self.challenger);
-        (
-            leader * (2.0 * own).sqrt(),
-            challenger * (2.0 * other).sqrt(),
-        )
-    }
-}
+/// Most of the weight is on similar stakes for the two arms, so that the unknown size of the gap
+/// is paid for once. This share is spread without that tie, for arms with unlike counts or noise.
+const UNTIED: f64 = 0.25;
 
 /// Decides whether a challenger can be more than epsilon better than a leader.
 #[derive(Clone, Copy, Debug)]
@@ -101,30 +70,28 @@ impl PairTest {
             level = product_level(level);
             let (leader, challenger) = (bad.ln(), good.ln());
             rule = Rule::Separate { leader, challenger };
-            demands = Demands {
-                leader: level + leader + 2.0,
-                challenger: level + challenger + 2.0,
-                joint: level + leader + challenger + 4.0,
-            };
+            demands = Demands::new(
+                level + leader + 2.0,
+                level + challenger + 2.0,
+                level + leader + challenger + 4.0,
+            );
         } else {
             // One arm's evidence alone is worth more when the other side has many arms.
-            let alone = |others: f64| 0.02 + 0.45 * others.ln() / (others.ln() + 3.0);
-            let (leader, challenger) = (alone(good), alone(bad));
-            let both = (1.0 - leader - challenger) / (bad * good);
-            let (leader, challenger) = (leader / bad, challenger / good);
-            let imbalance = 0.1 * (bad / good).ln();
-            let width = 0.4 + 0.15 * (bad * good).ln();
+            let odds = |others: f64| 0.01 + 0.18 * others.ln();
+            let total = 1.0 + odds(good) + odds(bad);
+            let (leader, challenger) = (odds(good) / total / bad, odds(bad) / total / good);
+            let both = 1.0 / (total * bad * good);
+            // The side with fewer arms gets more pulls each, which suits smaller stakes.
+            let imbalance = 0.2 * (bad / good).ln();
+            let width = 0.2 + 0.15 * (bad * good).ln();
             rule = Rule::Joint {
                 leader,
                 challenger,
                 both,
                 offsets: ladder.offsets(imbalance, width),
             };
-            demands = Demands {
-                leader: level - leader.ln() + 2.0,
-                challenger: level - challenger.ln() + 2.0,
-                joint: level - both.ln() + 2.0 + width,
-            };
+            let needed = |share: f64| level - share.ln() + 2.0;
+            demands = Demands::new(needed(leader), needed(challenger), needed(both) + width);
         }
         Self {
             model,
@@ -164,11 +131,11 @@ impl PairTest {
 
     /// A cheap guess at the least epsilon that passes.
     pub(super) fn rough_epsilon(&self, leader: &Summary, challenger: &Summary) -> f64 {
-        let (own, other) = self.demands.widest_gap(
+        let (gap, _) = self.demands.widest_gap(
             Evidence::new(self.model, leader, Side::Above).standard_error(),
             Evidence::new(self.model, challenger, Side::Below).standard_error(),
         );
-        own + other - lead(leader, challenger)
+        gap - lead(leader, challenger)
     }
 }
 
@@ -216,10 +183,10 @@ impl Pair<'_> {
             self.leader.standard_error(),
             self.challenger.standard_error(),
         );
-        let (own, other) = self.test.demands.widest_gap(errors.0, errors.1);
+        let (_, share) = self.test.demands.widest_gap(errors.0, errors.1);
         let high = self.leader.room();
         let low = (self.gap - self.challenger.room()).min(high);
-        let guess = (self.gap * (own / (own + other))).max(low).min(high);
+        let guess = (self.gap * share).max(low).min(high);
         match self.test.rule {
             Rule::Joint {
                 leader,
@@ -266,6 +233,9 @@ impl Pair<'_> {
         }
         let own = leader.weighted(&ladder.weights.starting_at::<WINDOW>(leader.first));
         let other = challenger.weighted(&weights);
+        let apart = (own.0 * other.0, own.1 * other.0 - own.0 * other.1);
+        let blend = |tied: f64, apart: f64| tied + UNTIED * (apart - tied);
+        let both = (blend(both.0, apart.0), blend(both.1, apart.1));
         let terms = [
             (leader.log_scale, own),
             (challenger.log_scale, (other.0, -other.1)),

@@ -2,20 +2,22 @@
 
 mod judge;
 
-pub(crate) use judge::{Judge, Standard};
+pub(crate) use judge::Standard;
 
 use super::Tally;
 use crate::confidence::{Evidence, Side, check_pairs};
 use crate::error::{Result, check_epsilon, require_intact};
 use crate::outcome::Guarantee;
+use judge::Judge;
 
 /// Below this progress a pair is not worth the cost of its test.
-const FIRST_TEST: f64 = 0.75;
+const FIRST_TEST: f64 = 0.9;
 
 /// The leaders, and which challengers have passed the pair test against all of them.
 ///
-/// A challenger that has passed stays passed, so once none is open the leaders are certified.
-/// Which arms lead, and when a pair is tested, affect the pulls but never the guarantee.
+/// A pass is never forgotten by mistake or granted without a test, so once no challenger is open
+/// the leaders are certified. Which arms lead, and when a pair is tested, affect the pulls but
+/// never the guarantee.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Contest {
@@ -25,33 +27,41 @@ pub(crate) struct Contest {
     /// Means are measured from here, so that a large offset costs no accuracy.
     origin: f64,
     leaders: Vec<usize>,
-    roles: Vec<Role>,
+    entries: Vec<Entry>,
     open: usize,
     /// The rewards told when passes were last withdrawn, and when leaders were last reviewed.
     reopened_at: u64,
     reviewed_at: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-enum Role {
+pub(crate) enum Role {
     Leader,
-    /// A challenger, to be tested at a progress of `next_test`, and expected to pass at `goal`.
-    Open {
-        next_test: f64,
-        goal: f64,
-    },
+    Open,
     Passed,
+    #[default]
     Retired,
 }
 
-const FRESH: Role = Role::Open {
-    next_test: FIRST_TEST,
-    goal: 1.0,
-};
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Entry {
+    role: Role,
+    estimate: Estimate,
+    /// An open challenger is tested at a progress of `next_test`, and should pass at `goal`.
+    next_test: f64,
+    goal: f64,
+}
+
+impl Entry {
+    fn open(&mut self) {
+        (self.role, self.next_test, self.goal) = (Role::Open, FIRST_TEST, 1.0);
+    }
+}
 
 /// An arm's mean, and its standard error once the outstanding pulls are in.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Estimate {
     mean: f64,
@@ -72,7 +82,7 @@ pub(crate) struct Matchup {
 
 /// What [`Contest::examine`] made of a challenger.
 pub(crate) enum Finding {
-    Open(Matchup),
+    Unchanged(Matchup),
     Passed,
     /// It took a leader's seat. If `reopened`, every pass was withdrawn.
     Promoted {
@@ -89,7 +99,7 @@ impl Contest {
             judge: Judge::default(),
             origin: 0.0,
             leaders: Vec::new(),
-            roles: Vec::new(),
+            entries: Vec::new(),
             open: 0,
             reopened_at: 0,
             reviewed_at: 0,
@@ -101,9 +111,7 @@ impl Contest {
         check_epsilon(self.guarantee.epsilon)?;
         self.judge = Judge::new(self.standard, self.guarantee, tally.setting())?;
         self.leaders.clear();
-        self.leaders.reserve(self.guarantee.rank);
-        self.roles.clear();
-        self.roles.reserve(tally.arms());
+        self.entries.clear();
         Ok(())
     }
 
@@ -111,20 +119,21 @@ impl Contest {
     pub(crate) fn begin(&mut self, tally: &Tally) {
         let active = tally.active();
         let (leaders, challengers) = active.split_at(self.guarantee.rank.min(active.len() - 1));
-        self.leaders.clear();
-        self.leaders.extend_from_slice(leaders);
-        self.roles.clear();
-        self.roles.resize(tally.arms(), Role::Retired);
+        leaders.clone_into(&mut self.leaders);
+        self.entries.clear();
+        self.entries.resize(tally.arms(), Entry::default());
         leaders
             .iter()
-            .for_each(|&arm| self.roles[arm] = Role::Leader);
-        challengers.iter().for_each(|&arm| self.roles[arm] = FRESH);
+            .for_each(|&arm| self.entries[arm].role = Role::Leader);
+        challengers.iter().for_each(|&arm| self.entries[arm].open());
         self.open = challengers.len();
         self.reopened_at = tally.total_told();
         self.origin = tally.rewards(leaders[0]).mean();
+        active.iter().for_each(|&arm| self.refresh(arm, tally));
         self.review(tally);
     }
 
+    #[inline]
     pub(crate) fn leaders(&self) -> &[usize] {
         &self.leaders
     }
@@ -136,14 +145,30 @@ impl Contest {
     }
 
     #[inline]
-    pub(crate) fn is_open(&self, arm: usize) -> bool {
-        matches!(self.roles[arm], Role::Open { .. })
+    pub(crate) fn role(&self, arm: usize) -> Role {
+        self.entries[arm].role
     }
 
     /// The nats of likelihood ratio that a progress of 1 stands for.
     #[inline]
     pub(crate) fn level(&self) -> f64 {
-        self.judge.demands.joint
+        self.judge.demands.level
+    }
+
+    /// Brings the estimate of `arm`, which has rewards, up to date.
+    #[inline]
+    pub(crate) fn refresh(&mut self, arm: usize, tally: &Tally) {
+        let (entry, rewards) = (&mut self.entries[arm], tally.rewards(arm));
+        let side = if entry.role == Role::Leader {
+            Side::Above
+        } else {
+            Side::Below
+        };
+        let evidence = Evidence::new(self.judge.model, rewards, side);
+        entry.estimate = Estimate {
+            mean: rewards.mean_above(self.origin),
+            error: evidence.standard_error_at(tally.asked(arm) as i64 as f64),
+        };
     }
 
     /// A review takes linear time, so it waits for as many rewards as there are arms.
@@ -158,44 +183,29 @@ impl Contest {
         self.reviewed_at = tally.total_told();
         self.judge.update(tally, self.leaders[0]);
         let weakest = |this: &Self| {
-            let means = this.leaders.iter().map(|&arm| this.mean(arm, tally));
-            means
-                .enumerate()
-                .fold((0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a })
+            let means = this
+                .leader_estimates()
+                .map(|leader| leader.mean)
+                .enumerate();
+            means.fold((0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a })
         };
         let (mut seat, mut bar) = weakest(self);
         for &arm in tally.active() {
-            if let Role::Open { next_test, .. } = &mut self.roles[arm] {
-                // An old test says less and less about when the next one is due.
-                *next_test = (*next_test - 0.01).max(FIRST_TEST);
-                if self.mean(arm, tally) > bar && self.promote(arm, seat, tally).is_some() {
-                    (seat, bar) = weakest(self);
-                }
+            let entry = &mut self.entries[arm];
+            // An old test says less and less about when the next one is due.
+            entry.next_test = (entry.next_test - 0.01).max(FIRST_TEST);
+            if entry.estimate.mean > bar
+                && entry.role != Role::Leader
+                && self.promote(arm, seat, tally).is_some()
+            {
+                (seat, bar) = weakest(self);
             }
         }
     }
 
     #[inline]
-    fn mean(&self, arm: usize, tally: &Tally) -> f64 {
-        tally.rewards(arm).mean_above(self.origin)
-    }
-
-    #[inline]
-    fn estimate(&self, arm: usize, side: Side, tally: &Tally) -> Estimate {
-        let evidence = Evidence::new(self.judge.model, tally.rewards(arm), side);
-        Estimate {
-            mean: self.mean(arm, tally),
-            error: evidence
-                .standard_error_at(tally.asked(arm) as i64 as f64)
-                .min(1e150),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn leader_estimates(&self, tally: &Tally) -> impl Iterator<Item = Estimate> {
-        self.leaders
-            .iter()
-            .map(move |&arm| self.estimate(arm, Side::Above, tally))
+    pub(crate) fn leader_estimates(&self) -> impl Iterator<Item = Estimate> {
+        self.leaders.iter().map(|&arm| self.entries[arm].estimate)
     }
 
     /// The matchup of `challenger` against leaders with these estimates.
@@ -204,9 +214,8 @@ impl Contest {
         &self,
         challenger: usize,
         leaders: impl Iterator<Item = Estimate>,
-        tally: &Tally,
     ) -> Matchup {
-        let challenger = self.estimate(challenger, Side::Below, tally);
+        let challenger = self.entries[challenger].estimate;
         let mut closest = Matchup {
             seat: 0,
             progress: f64::MAX,
@@ -214,17 +223,17 @@ impl Contest {
             overtakes: false,
         };
         for (seat, leader) in leaders.enumerate() {
-            let (own, other) = self
+            let (gap, leader_share) = self
                 .judge
                 .demands
                 .widest_gap(leader.error, challenger.error);
-            let (lead, per_gap) = (leader.mean - challenger.mean, 1.0 / (own + other));
-            let progress = (lead + self.guarantee.epsilon) * per_gap;
-            if progress < closest.progress {
+            let lead = leader.mean - challenger.mean;
+            let progress = (lead + self.guarantee.epsilon) / gap;
+            if seat == 0 || progress < closest.progress {
                 closest = Matchup {
                     seat,
                     progress,
-                    leader_share: own * per_gap,
+                    leader_share,
                     overtakes: lead < 0.0,
                 };
             }
@@ -232,30 +241,32 @@ impl Contest {
         closest
     }
 
-    /// Promotes or tests an open `challenger`, if either is due.
+    /// Promotes or tests a `challenger`, if either is due.
     #[inline]
     pub(crate) fn examine(&mut self, challenger: usize, tally: &Tally) -> Finding {
-        let matchup = self.matchup(challenger, self.leader_estimates(tally), tally);
+        let matchup = self.matchup(challenger, self.leader_estimates());
         if matchup.overtakes
             && let Some(promotion) = self.promote(challenger, matchup.seat, tally)
         {
             return promotion;
         }
-        let due = matches!(self.roles[challenger], Role::Open { next_test, .. } if matchup.progress >= next_test);
-        if due && self.passes(challenger, &matchup, tally) {
-            Finding::Passed
-        } else {
-            Finding::Open(matchup)
+        let entry = &mut self.entries[challenger];
+        if entry.role == Role::Open {
+            if matchup.progress >= entry.next_test && self.passes(challenger, &matchup, tally) {
+                return Finding::Passed;
+            }
+        } else if matchup.progress < FIRST_TEST {
+            // The data no longer bear out its pass.
+            entry.open();
+            self.open += 1;
         }
+        Finding::Unchanged(matchup)
     }
 
-    /// The progress that an open `challenger` is expected to need still.
+    /// The progress that a `challenger` is expected to need still.
     #[inline]
     pub(crate) fn shortfall(&self, challenger: usize, matchup: &Matchup) -> f64 {
-        match self.roles[challenger] {
-            Role::Open { goal, .. } => (goal - matchup.progress).max(0.0),
-            _ => 0.0,
-        }
+        (self.entries[challenger].goal - matchup.progress).max(0.0)
     }
 
     fn passes(&mut self, challenger: usize, matchup: &Matchup, tally: &Tally) -> bool {
@@ -266,26 +277,24 @@ impl Contest {
         });
         // Written so that a NaN fails.
         let missing = margins.find(|margin| !(0.0..).contains(margin));
-        self.roles[challenger] = match missing {
-            Some(margin) => {
-                // Evidence grows as the square of progress. The next test comes a little early.
-                let progress = matchup.progress.min(2.0);
-                let shortfall = progress
-                    * ((self.level() / (self.level() + margin).max(0.0)).sqrt() - 1.0).min(0.4);
-                Role::Open {
-                    next_test: progress + 0.75 * shortfall,
-                    goal: progress + shortfall,
-                }
-            }
-            None => Role::Passed,
-        };
-        self.open -= usize::from(missing.is_none());
+        let level = self.level();
+        let entry = &mut self.entries[challenger];
+        if let Some(margin) = missing {
+            // Evidence grows as the square of progress. The next test comes a little early.
+            let progress = matchup.progress.min(2.0);
+            let growth = (level / (level + margin).max(0.0)).sqrt().min(1.4);
+            entry.goal = progress * growth;
+            entry.next_test = progress + 0.75 * (entry.goal - progress);
+        } else {
+            entry.role = Role::Passed;
+            self.open -= 1;
+        }
         missing.is_none()
     }
 
-    /// Swaps an open `challenger` with a leader.
+    /// Swaps a `challenger` with a leader.
     ///
-    /// With no tolerance, an arm that has passed is out whoever leads. With one, it has to pass
+    /// With no tolerance, a pass holds whoever leads. With one, every challenger has to pass
     /// again, so the swap waits until enough rewards have come to pay for those tests.
     fn promote(&mut self, challenger: usize, seat: usize, tally: &Tally) -> Option<Finding> {
         let challengers = tally.active().len() - self.leaders.len();
@@ -295,29 +304,29 @@ impl Contest {
             if tally.total_told().saturating_sub(self.reopened_at) < 2 * passed as u64 {
                 return None;
             }
-            let roles = self.roles.iter_mut();
-            roles
-                .filter(|role| **role == Role::Passed)
-                .for_each(|role| *role = FRESH);
+            let entries = self.entries.iter_mut();
+            entries
+                .filter(|entry| entry.role == Role::Passed)
+                .for_each(Entry::open);
             (self.open, self.reopened_at) = (challengers, tally.total_told());
         }
+        self.open += usize::from(self.role(challenger) == Role::Passed);
         let demoted = std::mem::replace(&mut self.leaders[seat], challenger);
-        (self.roles[challenger], self.roles[demoted]) = (Role::Leader, FRESH);
+        self.entries[challenger].role = Role::Leader;
+        self.entries[demoted].open();
+        self.refresh(challenger, tally);
+        self.refresh(demoted, tally);
         Some(Finding::Promoted { demoted, reopened })
     }
 
     pub(crate) fn validate(&self, tally: &Tally) -> Result<()> {
-        let having = |wanted: fn(&Role) -> bool| {
-            let roles = self.roles.iter().enumerate();
-            roles.filter_map(move |(arm, role)| wanted(role).then_some(arm))
-        };
+        let having = |role| (0..self.entries.len()).filter(move |&arm| self.role(arm) == role);
         let mut leaders = self.leaders.clone();
         leaders.sort_unstable();
-        let intact = self.roles.len() == tally.arms()
-            && having(|role| *role != Role::Retired)
-                .eq((0..tally.arms()).filter(|&arm| tally.is_active(arm)))
-            && having(|role| *role == Role::Leader).eq(leaders)
-            && having(|role| matches!(role, Role::Open { .. })).count() == self.open
+        let intact = self.entries.len() == tally.arms()
+            && having(Role::Retired).eq((0..tally.arms()).filter(|&arm| !tally.is_active(arm)))
+            && having(Role::Leader).eq(leaders)
+            && having(Role::Open).count() == self.open
             && self.open > 0
             && self.guarantee.rank > 0
             && self.leaders.len() == self.guarantee.rank.min(tally.active().len() - 1);

@@ -3,42 +3,52 @@
 use crate::algorithm::SearchRng;
 use crate::error::{Result, require_intact};
 use crate::outcome::Guarantee;
-use crate::strategy::contest::{Contest, Estimate, Finding, Matchup, Standard};
+use crate::strategy::contest::{Contest, Estimate, Finding, Matchup, Role, Standard};
 use crate::strategy::stopping::Threshold;
 use crate::strategy::{Choice, SamplingPolicy, StoppingRule, Strategy, Tally, Tournament};
 
 /// The nats added to a challenger's index for each doubling of its pulls. Without them, two
 /// equal bad arms could take every pull while the best arm waits.
-const EXPLORATION: f64 = 1.4;
+const EXPLORATION: f64 = 1.8;
+
+/// A challenger that has passed is pulled again if the square of its progress is less than this
+/// for each doubling by which its pulls are below the average. So a run in which the best arm was
+/// cleared by bad luck recovers, and does not go on to its cap between equal bad arms.
+const REVIVAL: f64 = 0.3;
 
 /// A batch is this share of an arm's pulls, times the square of the progress still needed, so
 /// that it is too small to carry a pair across the boundary unseen.
-const BATCH: f64 = 0.5;
+const BATCH: f64 = 1.0;
 const SMALLEST: f64 = 0.001;
-const LARGEST: f64 = 0.125;
+const LARGEST: f64 = 0.25;
+
+/// The most pulls of a batch that are handed out in a row to a driver that takes fewer at once.
+const LONGEST_STREAK: u64 = 8;
 
 /// Pulls the arm with the best sample mean, or the challenger that is least clearly worse.
 ///
 /// Each of the two is pulled in proportion to its part of the uncertainty between them, which
 /// steers the counts towards the optimal allocation without solving for it. Distances are
 /// measured by a normal approximation, so the policy suits every reward model. Far from a
-/// decision it asks for batches of up to an eighth of an arm's pulls, if the driver takes them.
+/// decision it asks for batches of up to a quarter of an arm's pulls, if the driver takes them.
 ///
 /// A pull costs `k + log n` time for the top `k` of `n` arms, amortised.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TopTwoSampling {
     contest: Contest,
-    /// The open challengers, closest first.
+    /// The challengers that want pulls, most urgent first.
     queue: Tournament,
     /// The leaders at the last review. Keys are measured against these, so that a pull of a
     /// leader changes no key.
     reference: Vec<Estimate>,
+    /// The doublings in the average pulls of an arm, at the last review.
+    average: f64,
     /// The pulls that each arm is owed as a leader.
     credit: Vec<f64>,
-    /// The challenger last chosen, until its key is brought up to date.
-    stale: Option<usize>,
-    /// The closest challenger's matchup, while nothing has changed.
+    /// The arm last chosen and the rest of its batch, until its estimate is brought up to date.
+    streak: Option<(usize, u64)>,
+    /// The first challenger's matchup, while nothing has changed.
     #[cfg_attr(feature = "serde", serde(skip))]
     next: Option<Matchup>,
 }
@@ -85,59 +95,97 @@ impl TopTwoSampling {
             queue: Tournament::default(),
             reference: Vec::new(),
             credit: Vec::new(),
-            stale: None,
+            average: 0.0,
+            streak: None,
             next: None,
         }
     }
 
     fn rekey_all(&mut self, tally: &Tally) {
-        self.stale = None;
         self.reference.clear();
-        self.reference.extend(self.contest.leader_estimates(tally));
-        self.queue
-            .rekey(|arm| key(&self.contest, &self.reference, arm, tally));
+        self.reference.extend(self.contest.leader_estimates());
+        self.average = doublings(tally.total_told()) - doublings(tally.arms() as u64);
+        let mut queue = std::mem::take(&mut self.queue);
+        queue.rekey(|arm| self.key(arm, tally));
+        self.queue = queue;
+    }
+
+    /// Minus a challenger's index: the nats that separate it from the leaders, plus exploration.
+    #[inline]
+    fn key(&self, arm: usize, tally: &Tally) -> f64 {
+        let (role, pulls) = (self.contest.role(arm), doublings(tally.asked(arm)));
+        if role != Role::Open && (role != Role::Passed || pulls >= self.average) {
+            return Tournament::OUT;
+        }
+        let progress = self
+            .contest
+            .matchup(arm, self.reference.iter().copied())
+            .progress;
+        let separation = progress * progress.abs();
+        if role == Role::Open {
+            (-self.contest.level() * separation - EXPLORATION * pulls).max(f64::MIN)
+        } else if separation < REVIVAL * (self.average - pulls) {
+            f64::MAX
+        } else {
+            Tournament::OUT
+        }
     }
 
     #[inline]
     fn rekey(&mut self, arm: usize, tally: &Tally) {
-        self.queue
-            .set(arm, key(&self.contest, &self.reference, arm, tally));
+        self.queue.set(arm, self.key(arm, tally));
     }
 
     #[inline]
-    fn rekey_stale(&mut self, tally: &Tally) {
-        if let Some(arm) = self.stale.take() {
+    fn update(&mut self, arm: usize, tally: &Tally) {
+        self.contest.refresh(arm, tally);
+        if self.contest.role(arm) != Role::Leader {
             self.rekey(arm, tally);
         }
     }
 
-    /// Examines `challenger`, and returns its matchup if it is still an open challenger.
+    /// Examines the first challenger, and returns its matchup if it keeps its role.
     #[inline]
-    fn examine(&mut self, challenger: usize, tally: &Tally) -> Option<Matchup> {
+    fn examine(&mut self, tally: &Tally) -> Option<Matchup> {
+        let challenger = self.queue.winner().0;
         match self.contest.examine(challenger, tally) {
-            Finding::Open(matchup) => return Some(matchup),
+            Finding::Unchanged(matchup) => return Some(matchup),
             Finding::Promoted { reopened: true, .. } => self.rekey_all(tally),
             Finding::Promoted { demoted, .. } => self.rekey(demoted, tally),
             Finding::Passed => {}
         }
-        self.queue.set(challenger, Tournament::OUT);
+        self.rekey(challenger, tally);
         None
+    }
+
+    /// The leader or the first challenger, and a batch of at most `most` pulls.
+    #[inline]
+    fn next_batch(&mut self, tally: &Tally, most: u64) -> (usize, u64) {
+        let (contest, challenger) = (&self.contest, self.queue.winner().0);
+        let matchup = self
+            .next
+            .take()
+            .unwrap_or_else(|| contest.matchup(challenger, contest.leader_estimates()));
+        let leader = contest.leaders()[matchup.seat];
+        let credit = &mut self.credit[leader];
+        let (arm, earned) = if *credit > 0.0 {
+            (leader, matchup.leader_share - 1.0)
+        } else {
+            (challenger, matchup.leader_share)
+        };
+        let distance = contest.shortfall(challenger, &matchup);
+        let share = (BATCH * distance * distance).clamp(SMALLEST, LARGEST);
+        let count = ((share * tally.asked(arm) as i64 as f64) as i64 as u64 + 1).min(most);
+        *credit += earned * count as i64 as f64;
+        (arm, count)
     }
 }
 
-/// Minus the challenger's index: the nats that separate it from the leaders, plus exploration.
+/// Roughly the binary logarithm of `count`: a float's bits are a piecewise-linear one.
 #[inline]
-fn key(contest: &Contest, reference: &[Estimate], arm: usize, tally: &Tally) -> f64 {
-    if !contest.is_open(arm) {
-        return Tournament::OUT;
-    }
-    let progress = contest
-        .matchup(arm, reference.iter().copied(), tally)
-        .progress;
-    // A float's bits are a piecewise-linear logarithm of it.
-    let bits = (tally.asked(arm) as i64 as f64).to_bits() as i64 - 1_f64.to_bits() as i64;
-    let doublings = bits as f64 / (1_u64 << 52) as f64;
-    (-contest.level() * progress * progress.abs() - EXPLORATION * doublings).max(f64::MIN)
+fn doublings(count: u64) -> f64 {
+    let bits = (count as i64 as f64).to_bits() as i64 - 1_f64.to_bits() as i64;
+    bits as f64 / (1_u64 << 52) as f64
 }
 
 impl SamplingPolicy for TopTwoSampling {
@@ -149,49 +197,42 @@ impl SamplingPolicy for TopTwoSampling {
         self.contest.begin(tally);
         self.credit.clear();
         self.credit.resize(tally.arms(), 0.0);
-        self.next = None;
+        (self.streak, self.next) = (None, None);
         self.queue.rebuild(tally.arms(), rng, |_| Tournament::OUT);
         self.rekey_all(tally);
     }
 
     #[inline]
     fn choose(&mut self, tally: &Tally, most: u64, _: &mut SearchRng) -> Option<Choice> {
-        self.rekey_stale(tally);
-        let (contest, challenger) = (&self.contest, self.queue.winner().0);
-        let matchup = self
-            .next
-            .take()
-            .unwrap_or_else(|| contest.matchup(challenger, contest.leader_estimates(tally), tally));
-        let leader = contest.leaders()[matchup.seat];
-        let credit = &mut self.credit[leader];
-        let (arm, earned) = if *credit > 0.0 {
-            (leader, matchup.leader_share - 1.0)
-        } else {
-            self.stale = Some(challenger);
-            (challenger, matchup.leader_share)
+        if let Some((arm, 0)) = self.streak {
+            self.update(arm, tally);
+            self.next = None;
+        }
+        let (arm, wanted) = match self.streak {
+            Some(streak @ (_, 1..)) => streak,
+            _ => self.next_batch(tally, most.max(LONGEST_STREAK)),
         };
-        let distance = contest.shortfall(challenger, &matchup);
-        let share = (BATCH * distance * distance).clamp(SMALLEST, LARGEST);
-        let count = ((share * tally.asked(arm) as i64 as f64) as i64 as u64)
-            .min(most)
-            .max(1);
-        *credit += earned * count as i64 as f64;
+        let count = wanted.min(most);
+        self.streak = Some((arm, wanted - count));
         Some(Choice { arm, count })
     }
 
     #[inline]
     fn observe(&mut self, arm: usize, tally: &Tally, _: &mut SearchRng) {
-        self.stale.take_if(|stale| *stale == arm);
-        self.rekey_stale(tally);
+        match self.streak {
+            // The last pulls before the cap end a streak early.
+            Some((last, 1..)) if last == arm && tally.total_asked() < tally.limit() => return,
+            Some((last, 0)) if last == arm => self.streak = None,
+            _ => {}
+        }
+        self.update(arm, tally);
         if self.contest.is_review_due(tally) {
             self.contest.review(tally);
             self.rekey_all(tally);
-        } else if self.contest.is_open(arm) {
-            self.rekey(arm, tally);
         }
         self.next = None;
         while self.next.is_none() && self.contest.verdict().is_none() {
-            self.next = self.examine(self.queue.winner().0, tally);
+            self.next = self.examine(tally);
         }
     }
 
@@ -199,19 +240,21 @@ impl SamplingPolicy for TopTwoSampling {
         self.contest.validate(tally)?;
         self.queue.validate(tally.arms())?;
         let mut queue = self.queue.clone();
-        let mut queued: Vec<usize> = std::iter::from_fn(|| {
-            let (arm, key) = queue.winner();
+        let mut queued = vec![false; tally.arms()];
+        while let (arm, f64::MIN..) = queue.winner() {
+            queued[arm] = true;
             queue.set(arm, Tournament::OUT);
-            (key > Tournament::OUT).then_some(arm)
-        })
-        .collect();
-        queued.sort_unstable();
-        let intact = self.credit.len() == tally.arms()
+        }
+        let fits = |(arm, queued): (usize, bool)| match self.contest.role(arm) {
+            Role::Passed => true,
+            role => queued == (role == Role::Open),
+        };
+        let intact = queued.into_iter().enumerate().all(fits)
+            && self.credit.len() == tally.arms()
             && self.reference.len() == self.contest.leaders().len()
-            && self.stale.is_none_or(|arm| arm < tally.arms())
-            && (0..tally.arms())
-                .filter(|&arm| self.contest.is_open(arm))
-                .eq(queued);
+            && self
+                .streak
+                .is_none_or(|(arm, rest)| tally.is_active(arm) && rest < LONGEST_STREAK);
         require_intact(intact, "the queue of challengers is inconsistent")
     }
 }

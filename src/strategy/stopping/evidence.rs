@@ -2,7 +2,7 @@
 
 use crate::error::{Result, require_intact};
 use crate::outcome::Guarantee;
-use crate::strategy::contest::{Contest, Finding, Standard};
+use crate::strategy::contest::{Contest, Finding, Role, Standard};
 use crate::strategy::{StoppingRule, Tally};
 
 /// Stops once the evidence rules out that any other arm beats the leader by more than epsilon.
@@ -83,20 +83,18 @@ impl<P> StoppingRule<P> for EvidenceRule {
     #[inline]
     fn check(&mut self, arm: usize, tally: &Tally, _: &P) -> Option<&[usize]> {
         let (contest, active) = (&mut self.contest, tally.active());
+        contest.refresh(arm, tally);
         if contest.is_review_due(tally) {
             contest.review(tally);
         }
-        if contest.is_open(arm) && matches!(contest.examine(arm, tally), Finding::Open(_)) {
-            return None;
-        }
-        while contest.verdict().is_none() {
-            let blocker = active[self.blocker];
-            if contest.is_open(blocker)
-                && matches!(contest.examine(blocker, tally), Finding::Open(_))
-            {
-                break;
+        let blocks = |contest: &mut Contest, arm| {
+            contest.role(arm) == Role::Open
+                && matches!(contest.examine(arm, tally), Finding::Unchanged(_))
+        };
+        if !blocks(contest, arm) {
+            while contest.verdict().is_none() && !blocks(contest, active[self.blocker]) {
+                self.blocker = (self.blocker + 1) % active.len();
             }
-            self.blocker = (self.blocker + 1) % active.len();
         }
         contest.verdict()
     }
