@@ -70,6 +70,10 @@ impl<S: Search + ?Sized> Search for Box<S> {
         (**self).report(report);
     }
 
+    fn is_done(&self) -> bool {
+        (**self).is_done()
+    }
+
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
         (**self).restart(setting, seed)
     }

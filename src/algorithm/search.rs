@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::instance::Setting;
-use crate::outcome::Report;
+use crate::outcome::{Report, StopReason};
 use crate::stats::Summary;
 
 /// The generator behind a search's own choices. It is portable, and can be saved.
@@ -62,6 +62,14 @@ pub trait Search {
 
     /// Fills in a blank report.
     fn report(&self, report: &mut Report);
+
+    /// Whether [`ask`](Self::ask) would say [`Step::Done`]. A study checks before each retry, so
+    /// override this if a report is costly.
+    fn is_done(&self) -> bool {
+        let mut report = Report::default();
+        self.report(&mut report);
+        report.stop != StopReason::Running
+    }
 
     /// Begins afresh, exactly as [`Algorithm::start`](super::Algorithm::start) would, reusing
     /// the buffers.

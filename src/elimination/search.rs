@@ -144,6 +144,10 @@ impl<P: Plan> Search for EliminationSearch<P> {
         };
     }
 
+    fn is_done(&self) -> bool {
+        self.bracket.is_finished()
+    }
+
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
         self.rng = SearchRng::seed_from_u64(seed);
         self.begin(setting)

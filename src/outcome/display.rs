@@ -92,7 +92,11 @@ impl Table<'_> {
             StopReason::Deadline => "out of time; ",
             StopReason::Interrupted => "interrupted; ",
         };
-        format!("Best guess after {pulls} pulls: {top} ({state}not certified).")
+        let held_back = match outcome.report.held_back {
+            0 => String::new(),
+            count => format!(" Results held back by an outstanding ticket: {count}."),
+        };
+        format!("Best guess after {pulls} pulls: {top} ({state}not certified).{held_back}")
     }
 
     fn name(&self, arm: usize) -> String {

@@ -96,6 +96,8 @@ pub struct Report {
     pub goal: Option<Guarantee>,
     /// Whether the search uses parameters that have no proof.
     pub heuristic: bool,
+    /// The results that a study has, and has not yet told the search.
+    pub(crate) held_back: u64,
 }
 
 impl Default for Report {
@@ -106,6 +108,7 @@ impl Default for Report {
             stop: StopReason::Running,
             goal: None,
             heuristic: false,
+            held_back: 0,
         }
     }
 }

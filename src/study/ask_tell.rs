@@ -2,7 +2,7 @@
 
 use super::ledger::{Ledger, Place};
 use super::{Progress, Ticket};
-use crate::algorithm::{Algorithm, Report, Search, Step};
+use crate::algorithm::{Algorithm, Search, Step};
 use crate::arm::Reward;
 use crate::error::{Error, Result, check_arm, require_condition};
 use crate::instance::Problem;
@@ -235,9 +235,7 @@ impl<A: Algorithm> Study<A> {
 
     /// Whether the study wants no more pulls. Tickets may still be outstanding.
     pub fn is_done(&self) -> bool {
-        let mut report = Report::default();
-        self.search.report(&mut report);
-        report.stop != StopReason::Running
+        self.search.is_done()
     }
 
     /// The problem that the study was started on.
@@ -266,6 +264,7 @@ impl<A: Algorithm> Study<A> {
             if report.stop == StopReason::Running {
                 report.stop = reason;
             }
+            report.held_back = self.progress().held_back;
             for (&arm, late) in self.retired.iter().filter(|(_, late)| late.count() > 0) {
                 report.standings[arm].rewards.merge(late);
             }

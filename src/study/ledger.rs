@@ -28,6 +28,7 @@ pub struct Progress {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Ledger {
+    #[cfg_attr(feature = "serde", serde(with = "postcard::fixint::le"))]
     study: u64,
     /// The number of the first open ticket. All earlier ones have been released.
     first: u64,
@@ -53,6 +54,7 @@ pub(super) struct Ledger {
 struct Line {
     arm: u32,
     slot: usize,
+    #[cfg_attr(feature = "serde", serde(with = "postcard::fixint::le"))]
     run: u32,
     state: State,
 }
@@ -239,6 +241,10 @@ impl Ledger {
 
     pub(super) fn retry_all(&mut self) {
         (0..self.open.len()).for_each(|index| self.retry(index));
+    }
+
+    pub(super) fn drop_retries(&mut self) {
+        while self.reissue().is_some() {}
     }
 
     /// Stops waiting for the outstanding tickets of `arm`.

@@ -44,6 +44,7 @@ macro_rules! saved_names {
 
 saved_names! {
     KnownGapElimination Schedule SequentialHalving SuccessiveRejects UniformSampling
+    Moss UcbE WithBudget
     TopTwo WithConfidence
     AnytimeHalving BracketedHalving BracketingUcb Moss UcbE WithBudget
 }

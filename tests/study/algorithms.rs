@@ -1,0 +1,232 @@
+//! Every algorithm behind one interface, and an easy problem to run it on.
+
+use crate::support::rng;
+use bestarm::Result;
+use bestarm::prelude::*;
+use rand::RngExt;
+
+pub const MEANS: [f64; 5] = [0.3, 0.05, 0.95, 0.2, 0.1];
+pub const ARMS: usize = MEANS.len();
+pub const BEST: usize = 2;
+pub const BUDGET: u64 = 1200;
+const EXAMPLES: usize = 400;
+
+/// The reward of a ticket. It depends only on the ticket's number and arm.
+pub fn reward(ticket: Ticket) -> f64 {
+    let seed = ticket.number() * ARMS as u64 + ticket.arm() as u64;
+    rng(seed).random_bool(MEANS[ticket.arm() % ARMS]).into()
+}
+
+/// A study of any algorithm, which unlike one of `AnyAlgorithm` can be saved.
+pub trait AnyStudy: Send {
+    fn ask(&mut self) -> Ask;
+    fn ask_many(&mut self, most: usize) -> Vec<Ticket>;
+    fn tell(&mut self, ticket: Ticket, reward: f64) -> Result<()>;
+    fn retry(&mut self, ticket: Ticket) -> Result<()>;
+    fn retire(&mut self, arm: usize) -> Result<()>;
+    fn outstanding(&self) -> Vec<Ticket>;
+    fn progress(&self) -> Progress;
+    fn received(&self) -> Vec<Summary>;
+    fn is_done(&self) -> bool;
+    fn outcome(&self) -> Outcome;
+    /// Every field, to show that a call changed none.
+    fn dump(&self) -> String;
+    #[cfg(feature = "serde")]
+    fn save(&self) -> String;
+    /// Loads a study of the same algorithm.
+    #[cfg(feature = "serde")]
+    fn load(&self, json: &str) -> serde_json::Result<Box<dyn AnyStudy>>;
+}
+
+#[cfg(feature = "serde")]
+trait Storable: serde::Serialize + serde::de::DeserializeOwned {}
+#[cfg(feature = "serde")]
+impl<T: serde::Serialize + serde::de::DeserializeOwned> Storable for T {}
+#[cfg(not(feature = "serde"))]
+trait Storable {}
+#[cfg(not(feature = "serde"))]
+impl<T> Storable for T {}
+
+impl<A: Algorithm + 'static> AnyStudy for Study<A>
+where
+    Self: Storable + Send + std::fmt::Debug,
+{
+    fn ask(&mut self) -> Ask {
+        self.ask()
+    }
+    fn ask_many(&mut self, most: usize) -> Vec<Ticket> {
+        self.ask_many(most)
+    }
+    fn tell(&mut self, ticket: Ticket, reward: f64) -> Result<()> {
+        self.tell(ticket, reward)
+    }
+    fn retry(&mut self, ticket: Ticket) -> Result<()> {
+        self.retry(ticket)
+    }
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.retire(arm)
+    }
+    fn outstanding(&self) -> Vec<Ticket> {
+        self.outstanding().collect()
+    }
+    fn progress(&self) -> Progress {
+        self.progress()
+    }
+    fn received(&self) -> Vec<Summary> {
+        self.received()
+    }
+    fn is_done(&self) -> bool {
+        self.is_done()
+    }
+    fn outcome(&self) -> Outcome {
+        self.outcome()
+    }
+    fn dump(&self) -> String {
+        format!("{self:?}")
+    }
+    #[cfg(feature = "serde")]
+    fn save(&self) -> String {
+        serde_json::to_string(self).unwrap()
+    }
+    #[cfg(feature = "serde")]
+    fn load(&self, json: &str) -> serde_json::Result<Box<dyn AnyStudy>> {
+        Ok(Box::new(serde_json::from_str::<Self>(json)?))
+    }
+}
+
+type Start = Box<dyn Fn(Problem, u64) -> Result<Box<dyn AnyStudy>>>;
+
+pub struct Case {
+    /// Also the name of its saved fixture.
+    pub name: &'static str,
+    start: Start,
+    shares_examples: bool,
+}
+
+impl Case {
+    fn new<A: Algorithm + Clone + 'static>(name: &'static str, algorithm: A) -> Self
+    where
+        Study<A>: AnyStudy,
+    {
+        let start: Start = Box::new(move |problem, seed| {
+            Ok(Box::new(Study::new(algorithm.clone(), problem, seed)?))
+        });
+        Self {
+            name,
+            start,
+            shares_examples: name.starts_with("paired"),
+        }
+    }
+
+    /// Whether the algorithm's own parameters say how many arms there are.
+    pub fn fixes_arms(&self) -> bool {
+        ["known_gap_elimination", "schedule"].contains(&self.name)
+    }
+
+    /// MOSS draws its recommendation by lot, so there the best mean has to do.
+    #[track_caller]
+    pub fn assert_found_best(&self, outcome: &Outcome) {
+        if self.name == "moss" {
+            assert!(
+                outcome
+                    .means()
+                    .iter()
+                    .all(|&mean| mean <= outcome.mean(BEST))
+            );
+        } else {
+            assert_eq!(outcome.best(), BEST);
+        }
+    }
+
+    pub fn start(&self, seed: u64) -> Box<dyn AnyStudy> {
+        self.start_on(Problem::binary(ARMS), seed).unwrap()
+    }
+
+    pub fn start_on(&self, problem: Problem, seed: u64) -> Result<Box<dyn AnyStudy>> {
+        let shared = self
+            .shares_examples
+            .then(|| problem.shared_examples(EXAMPLES));
+        (self.start)(shared.unwrap_or(problem), seed)
+    }
+}
+
+pub fn cases() -> Vec<Case> {
+    let delta = 1e-4;
+    vec![
+        Case::new("uniform_sampling", UniformSampling::new(BUDGET)),
+        Case::new("sequential_halving", SequentialHalving::new(BUDGET)),
+        Case::new(
+            "sequential_halving_reusing",
+            SequentialHalving::new(BUDGET).reuse_samples(),
+        ),
+        Case::new("successive_rejects", SuccessiveRejects::new(BUDGET)),
+        Case::new(
+            "known_gap_elimination",
+            KnownGapElimination::new(BUDGET, &MEANS.map(|mean| MEANS[BEST] - mean)),
+        ),
+        Case::new(
+            "schedule",
+            SequentialHalving::new(BUDGET).schedule(ARMS).unwrap(),
+        ),
+        Case::new("with_budget", bestarm::with_budget(BUDGET)),
+        Case::new("ucb_e", UcbE::new(BUDGET, 10.0)),
+        Case::new("moss", Moss::new(BUDGET)),
+        Case::new(
+            "with_confidence",
+            bestarm::with_confidence(delta).max_pulls(5_000),
+        ),
+        Case::new("top_two", TopTwo::new(delta).max_pulls(5_000)),
+    ]
+}
+
+/// Runs `check` on every algorithm, and names all those that fail it.
+pub fn for_every_algorithm(check: impl Fn(&Case)) {
+    let fails = |case: &&Case| -> bool {
+        println!("{}", case.name);
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(case))).is_err()
+    };
+    let failures: Vec<&str> = cases().iter().filter(fails).map(|case| case.name).collect();
+    assert!(failures.is_empty(), "failed for {failures:?}");
+}
+
+#[track_caller]
+pub fn ticket(ask: Ask) -> Ticket {
+    match ask {
+        Ask::Pull(ticket) => ticket,
+        other => panic!("expected a pull, but got {other:?}"),
+    }
+}
+
+pub fn settle(study: &mut dyn AnyStudy, tickets: impl IntoIterator<Item = Ticket>) {
+    for ticket in tickets {
+        study.tell(ticket, reward(ticket)).unwrap();
+    }
+}
+
+/// Settles what is outstanding, and then pulls one at a time to the end.
+pub fn finish(study: &mut dyn AnyStudy) -> Outcome {
+    let outstanding = study.outstanding();
+    settle(study, outstanding);
+    while let Ask::Pull(ticket) = study.ask() {
+        settle(study, [ticket]);
+    }
+    assert_eq!(study.ask(), Ask::Done);
+    assert!(study.is_done());
+    study.outcome()
+}
+
+/// A study in mid-run, with tickets outstanding, results held back and a retry waiting.
+#[cfg(feature = "serde")]
+pub fn in_mid_run(case: &Case, pulls: usize) -> Box<dyn AnyStudy> {
+    let mut study = case.start(1);
+    for _ in 0..pulls {
+        let tickets = study.ask_many(1);
+        settle(&mut *study, tickets);
+    }
+    let tickets = study.ask_many(4);
+    settle(&mut *study, tickets.iter().copied().skip(1).step_by(2));
+    if let Some(&oldest) = tickets.first() {
+        study.retry(oldest).unwrap();
+    }
+    study
+}

@@ -1,0 +1,178 @@
+//! Saved state that was altered, with its checksum made to match.
+
+use crate::algorithms::*;
+use crate::support::{cases as config, rng};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use bestarm::prelude::*;
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use serde_json::Value;
+
+/// Far more than the studies here need, and far less than a wild length would ask for.
+const MEMORY_LIMIT: u64 = 4 << 20;
+
+fn altered(saved: &str, alter: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut envelope: Value = serde_json::from_str(saved).unwrap();
+    let mut bytes = BASE64.decode(envelope["state"].as_str().unwrap()).unwrap();
+    alter(&mut bytes);
+    envelope["checksum"] = crc32fast::hash(&bytes).into();
+    envelope["state"] = BASE64.encode(bytes).into();
+    envelope.to_string()
+}
+
+/// Changes a byte, or puts an extreme number where an integer or a float may have been.
+fn mutate(bytes: &mut Vec<u8>, seed: u64) {
+    let mut rng = rng(seed);
+    let start = rng.random_range(0..bytes.len());
+    let (length, replacement) = match rng.random_range(0..8) {
+        0 => (1, vec![rng.random()]),
+        1 => (1, vec![bytes[start] ^ 1 << rng.random_range(0..8)]),
+        2 => (
+            1,
+            vec![bytes[start].wrapping_add(*[1, 255].choose(&mut rng).unwrap())],
+        ),
+        3 => (1, vec![rng.random_range(0..7)]),
+        4 => (rng.random_range(0..3), vec![0; rng.random_range(0..3)]),
+        5 | 6 => {
+            let integers = [0, 1 << 24, u32::MAX.into(), 1 << 53, 1 << 63, u64::MAX];
+            let length = bytes[start..]
+                .iter()
+                .take_while(|&&byte| byte >= 0x80)
+                .count()
+                + 1;
+            (
+                length,
+                postcard::to_allocvec(integers.choose(&mut rng).unwrap()).unwrap(),
+            )
+        }
+        _ => {
+            let floats = [
+                f64::NAN,
+                f64::INFINITY,
+                f64::NEG_INFINITY,
+                f64::MAX,
+                1e100,
+                -1.0,
+                0.0,
+                5e-324,
+            ];
+            (8, floats.choose(&mut rng).unwrap().to_le_bytes().into())
+        }
+    };
+    bytes.splice(start..bytes.len().min(start + length), replacement);
+}
+
+/// Makes every kind of call. The problem may have changed, so errors are allowed.
+fn exercise(study: &mut dyn AnyStudy) {
+    let mut in_flight = study.outstanding();
+    for round in 0..30 {
+        for ticket in in_flight.into_iter().rev() {
+            let _ = study.tell(ticket, reward(ticket));
+        }
+        if round == 20 {
+            let _ = study.retire(study.outcome().best());
+        }
+        in_flight = study.ask_many(round);
+    }
+    let outcome = study.outcome();
+    assert!(outcome.best() < outcome.problem().arms());
+    assert!(
+        outcome
+            .means()
+            .iter()
+            .flatten()
+            .all(|mean| mean.is_finite())
+    );
+    assert!(study.received().iter().all(|arm| arm.variance() >= 0.0));
+    assert!(!outcome.to_string().is_empty() && !study.save().is_empty());
+}
+
+#[test]
+fn mutated_state_is_refused_or_runs_without_panic_or_huge_allocation() {
+    let rounds = std::env::var("BESTARM_MUTATIONS").map_or(1_500, |count| count.parse().unwrap());
+    for_every_algorithm(|case| {
+        let mut studies = [0, 9, 30, 30, 700].map(|pulls| in_mid_run(case, pulls));
+        let _ = studies[3].retire(studies[3].outstanding().first().map_or(0, Ticket::arm));
+        let saved = studies.each_ref().map(|study| study.save());
+        let accepted = std::cell::Cell::new(0);
+        let mutations = (
+            0..saved.len(),
+            prop::collection::vec(any::<u64>().no_shrink(), 1..3),
+        );
+        let result = TestRunner::new(config(rounds)).run(&mutations, |(which, seeds)| {
+            let json = altered(&saved[which], |bytes| {
+                seeds.iter().for_each(|&seed| mutate(bytes, seed))
+            });
+            let memory = allocation_counter::measure(|| match studies[0].load(&json) {
+                Ok(mut study) => {
+                    accepted.set(accepted.get() + 1);
+                    exercise(&mut *study);
+                }
+                Err(error) => assert!(error.to_string().starts_with("the saved state is damaged")),
+            });
+            prop_assert!(
+                memory.bytes_max < MEMORY_LIMIT,
+                "{} bytes for {json}",
+                memory.bytes_max
+            );
+            Ok(())
+        });
+        result.unwrap();
+        assert!(
+            (rounds / 50..rounds - rounds / 10).contains(&accepted.get()),
+            "{accepted:?}"
+        );
+    });
+}
+
+#[test]
+fn state_that_is_cut_short_or_extended_is_refused() {
+    for_every_algorithm(|case| {
+        let study = in_mid_run(case, 9);
+        let saved = study.save();
+        let mut length = 0;
+        let extended = altered(&saved, |bytes| {
+            length = bytes.len();
+            bytes.push(0);
+        });
+        assert!(study.load(&extended).is_err());
+        for kept in (0..length).step_by(7) {
+            assert!(
+                study
+                    .load(&altered(&saved, |bytes| bytes.truncate(kept)))
+                    .is_err()
+            );
+        }
+    });
+}
+
+#[test]
+fn rewards_and_totals_that_the_model_forbids_are_refused() {
+    for_every_algorithm(|case| {
+        // The first reward is counted and the third is held back.
+        for (told, expected) in [
+            (0, "no rewards could have these totals"),
+            (2, "gave the reward 5.0"),
+        ] {
+            let mut study = case.start_on(Problem::bounded(ARMS, 0.0, 1.0), 1).unwrap();
+            let (ticket, marker) = (study.ask_many(3)[told], 0.123_456_789_f64);
+            study.tell(ticket, marker).unwrap();
+            let json = altered(&study.save(), |bytes| {
+                while let Some(start) = bytes
+                    .windows(8)
+                    .position(|float| float == marker.to_le_bytes())
+                {
+                    bytes[start..start + 8].copy_from_slice(&5.0_f64.to_le_bytes());
+                }
+            });
+            let message = study.load(&json).err().unwrap().to_string();
+            assert!(
+                message.contains(expected) || message.contains("impossible"),
+                "{message}"
+            );
+        }
+    });
+}
