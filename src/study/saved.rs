@@ -44,7 +44,6 @@ macro_rules! saved_names {
 
 saved_names! {
     KnownGapElimination Schedule SequentialHalving SuccessiveRejects UniformSampling
-    Moss UcbE WithBudget
     TopTwo WithConfidence
     AnytimeHalving BracketedHalving BracketingUcb Moss UcbE WithBudget
 }

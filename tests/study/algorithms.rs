@@ -175,6 +175,15 @@ pub fn cases() -> Vec<Case> {
             "with_confidence",
             bestarm::with_confidence(delta).max_pulls(5_000),
         ),
+        Case::new("anytime_halving", AnytimeHalving::new().max_pulls(BUDGET)),
+        Case::new(
+            "bracketed_halving",
+            BracketedHalving::new().max_pulls(BUDGET),
+        ),
+        Case::new(
+            "bracketing_ucb",
+            BracketingUcb::new(0.05).max_pulls(2 * BUDGET),
+        ),
         Case::new("top_two", TopTwo::new(delta).max_pulls(5_000)),
     ]
 }
@@ -215,18 +224,21 @@ pub fn finish(study: &mut dyn AnyStudy) -> Outcome {
     study.outcome()
 }
 
-/// A study in mid-run, with tickets outstanding, results held back and a retry waiting.
+/// A study in mid-run, with tickets outstanding, results held back and a retry waiting, and
+/// its first ticket.
 #[cfg(feature = "serde")]
-pub fn in_mid_run(case: &Case, pulls: usize) -> Box<dyn AnyStudy> {
+pub fn in_mid_run(case: &Case, pulls: usize) -> (Box<dyn AnyStudy>, Ticket) {
     let mut study = case.start(1);
+    let first = ticket(study.ask());
+    let mut tickets = vec![first];
     for _ in 0..pulls {
-        let tickets = study.ask_many(1);
         settle(&mut *study, tickets);
+        tickets = study.ask_many(1);
     }
-    let tickets = study.ask_many(4);
+    tickets.extend(study.ask_many(3));
     settle(&mut *study, tickets.iter().copied().skip(1).step_by(2));
     if let Some(&oldest) = tickets.first() {
         study.retry(oldest).unwrap();
     }
-    study
+    (study, first)
 }

@@ -23,6 +23,28 @@ fn altered(saved: &str, alter: impl FnOnce(&mut Vec<u8>)) -> String {
     envelope.to_string()
 }
 
+fn replace(bytes: &mut [u8], old: &[u8], new: &[u8]) {
+    while let Some(start) = bytes.windows(old.len()).position(|window| window == old) {
+        bytes[start..start + old.len()].copy_from_slice(new);
+    }
+}
+
+/// A saved study whose random marks are overwritten, so that a seed fixes the whole test.
+fn saved_after(case: &Case, pulls: usize, retires: bool) -> String {
+    let (mut study, first) = in_mid_run(case, pulls);
+    if let Some(oldest) = study.outstanding().first().filter(|_| retires) {
+        let _ = study.retire(oldest.arm());
+    }
+    let text = first.to_string();
+    let mark = text.rsplit('-').next().unwrap();
+    let number = u128::from_str_radix(mark, 16).unwrap().to_le_bytes();
+    altered(&study.save(), |bytes| {
+        replace(bytes, mark.as_bytes(), &[b'1'; 24]);
+        replace(bytes, &number[4..12], &[0x11; 8]);
+        replace(bytes, &number[..4], &[0x11; 4]);
+    })
+}
+
 /// Changes a byte, or puts an extreme number where an integer or a float may have been.
 fn mutate(bytes: &mut Vec<u8>, seed: u64) {
     let mut rng = rng(seed);
@@ -92,11 +114,18 @@ fn exercise(study: &mut dyn AnyStudy) {
 
 #[test]
 fn mutated_state_is_refused_or_runs_without_panic_or_huge_allocation() {
-    let rounds = std::env::var("BESTARM_MUTATIONS").map_or(1_500, |count| count.parse().unwrap());
+    let rounds = std::env::var("BESTARM_MUTATIONS").map_or(3_000, |count| count.parse().unwrap());
     for_every_algorithm(|case| {
-        let mut studies = [0, 9, 30, 30, 700].map(|pulls| in_mid_run(case, pulls));
-        let _ = studies[3].retire(studies[3].outstanding().first().map_or(0, Ticket::arm));
-        let saved = studies.each_ref().map(|study| study.save());
+        let moments = [
+            (0, false),
+            (9, false),
+            (30, false),
+            (30, true),
+            (700, false),
+            (5_000, false),
+        ];
+        let saved = moments.map(|(pulls, retires)| saved_after(case, pulls, retires));
+        let loader = case.start(0);
         let accepted = std::cell::Cell::new(0);
         let mutations = (
             0..saved.len(),
@@ -106,7 +135,7 @@ fn mutated_state_is_refused_or_runs_without_panic_or_huge_allocation() {
             let json = altered(&saved[which], |bytes| {
                 seeds.iter().for_each(|&seed| mutate(bytes, seed))
             });
-            let memory = allocation_counter::measure(|| match studies[0].load(&json) {
+            let memory = allocation_counter::measure(|| match loader.load(&json) {
                 Ok(mut study) => {
                     accepted.set(accepted.get() + 1);
                     exercise(&mut *study);
@@ -131,7 +160,7 @@ fn mutated_state_is_refused_or_runs_without_panic_or_huge_allocation() {
 #[test]
 fn state_that_is_cut_short_or_extended_is_refused() {
     for_every_algorithm(|case| {
-        let study = in_mid_run(case, 9);
+        let (study, _) = in_mid_run(case, 9);
         let saved = study.save();
         let mut length = 0;
         let extended = altered(&saved, |bytes| {
@@ -161,12 +190,7 @@ fn rewards_and_totals_that_the_model_forbids_are_refused() {
             let (ticket, marker) = (study.ask_many(3)[told], 0.123_456_789_f64);
             study.tell(ticket, marker).unwrap();
             let json = altered(&study.save(), |bytes| {
-                while let Some(start) = bytes
-                    .windows(8)
-                    .position(|float| float == marker.to_le_bytes())
-                {
-                    bytes[start..start + 8].copy_from_slice(&5.0_f64.to_le_bytes());
-                }
+                replace(bytes, &marker.to_le_bytes(), &5.0_f64.to_le_bytes());
             });
             let message = study.load(&json).err().unwrap().to_string();
             assert!(

@@ -42,6 +42,10 @@ fn every_version_1_study_loads_and_finishes() {
 fn write_missing_fixtures() {
     for case in cases().iter().filter(|case| !path(case).exists()) {
         std::fs::create_dir_all(path(case).parent().unwrap()).unwrap();
-        std::fs::write(path(case), in_mid_run(case, RESULTS_COUNTED).save() + "\n").unwrap();
+        std::fs::write(
+            path(case),
+            in_mid_run(case, RESULTS_COUNTED).0.save() + "\n",
+        )
+        .unwrap();
     }
 }
