@@ -29,6 +29,11 @@ const PROMPTS: [(&str, f64); 8] = [
     ("Give your first instinct.", 0.35),
 ];
 
+/// The chance of certifying a prompt that is more than `EPSILON` worse than the best.
+const DELTA: f64 = 0.05;
+const EPSILON: f64 = 0.02;
+const MAX_CALLS: u64 = 5_000;
+
 /// Picks the best prompt, and resumes from its checkpoint after being killed.
 #[derive(Parser)]
 pub struct Options {
@@ -53,9 +58,8 @@ pub struct Options {
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Question {
     prompts: Vec<String>,
-    delta: f64,
-    epsilon: f64,
-    max_calls: u64,
+    /// As text, because JSON may alter the last digit of a float.
+    settings: String,
 }
 
 struct Model {
@@ -83,9 +87,9 @@ impl Model {
 fn resume_or_start(path: &Path, question: &Question) -> Result<Study<WithConfidence>, BoxedError> {
     let text = match fs::read_to_string(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            let algorithm = bestarm::with_confidence(question.delta)
-                .epsilon(question.epsilon)
-                .max_pulls(question.max_calls);
+            let algorithm = bestarm::with_confidence(DELTA)
+                .epsilon(EPSILON)
+                .max_pulls(MAX_CALLS);
             let problem = Problem::bounded(question.prompts.len(), 0.0, 1.0);
             return Ok(Study::new(algorithm, problem, rand::random())?);
         }
@@ -117,9 +121,7 @@ fn about(path: &Path, error: impl std::fmt::Display) -> String {
 pub fn select(options: &Options) -> Result<String, BoxedError> {
     let question = Question {
         prompts: PROMPTS.map(|(prompt, _)| prompt.to_owned()).into(),
-        delta: 0.05,
-        epsilon: 0.02,
-        max_calls: 5_000,
+        settings: format!("delta {DELTA}, epsilon {EPSILON}, at most {MAX_CALLS} calls"),
     };
     let open = |path: &Path| {
         File::options()
@@ -137,7 +139,7 @@ pub fn select(options: &Options) -> Result<String, BoxedError> {
         .map_err(|error| about(path, format!("cannot resume: {error}")))?;
 
     let style = ProgressStyle::with_template("{bar:40} {pos} of at most {len} calls, {elapsed}")?;
-    let bar = ProgressBar::new(question.max_calls).with_style(style);
+    let bar = ProgressBar::new(MAX_CALLS).with_style(style);
     let outcome = study
         .driver()
         .on_progress(|progress| bar.set_position(progress.told))
