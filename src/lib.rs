@@ -34,6 +34,7 @@ pub use fixed_budget::*;
 pub use fixed_confidence::*;
 pub use instance::{Bandit, Instance, Problem, Setting, from_fn, try_from_fn};
 pub use outcome::{Guarantee, Outcome, StopReason, Table};
+pub use paired::{PairedHalving, PairedRacing, from_examples, try_from_examples};
 pub use stats::Summary;
 pub use study::*;
 
@@ -42,6 +43,7 @@ pub mod prelude {
     pub use crate::anytime::*;
     pub use crate::fixed_budget::*;
     pub use crate::fixed_confidence::*;
+    pub use crate::paired::{PairedHalving, PairedRacing, from_examples, try_from_examples};
     pub use crate::study::*;
     pub use crate::{
         Algorithm, AnytimeAlgo, Arm, Bandit, FixedBudgetAlgo, FixedConfidenceAlgo, Instance,

@@ -106,6 +106,11 @@ impl Schedule {
         &mut self.rounds
     }
 
+    /// The rounds, to be shortened.
+    pub(crate) fn rounds_mut(&mut self) -> &mut Vec<Round> {
+        &mut self.rounds
+    }
+
     /// The arms in round `round`, or the finalists once the rounds are over.
     #[inline]
     pub(crate) fn survivors_in(&self, round: usize) -> usize {

@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::confidence::{Interval, Inversion, PairTest, RewardModel, check_pairs, least_epsilon};
-use crate::error::{Result, check_delta};
+use crate::error::{Result, check_delta, require_condition};
 
 impl Outcome {
     /// An interval for each arm's mean, in the user's units and sign.
@@ -12,7 +12,8 @@ impl Outcome {
     /// because comparing two arms takes less evidence than pinning down each.
     ///
     /// # Errors
-    /// If the problem has no reward model, or `delta` is not strictly between 0 and 1.
+    /// If the problem has no reward model or has shared examples, or `delta` is not strictly
+    /// between 0 and 1.
     pub fn intervals(&self, delta: f64) -> Result<Vec<Interval>> {
         let standings = &self.report.standings;
         let inversion = Inversion::new(
@@ -86,6 +87,9 @@ impl Outcome {
 
     /// The model of the rewards in the report.
     fn model(&self, user: &'static str) -> Result<RewardModel> {
+        let is_independent = self.problem.examples().is_none();
+        let condition = "independent rewards, which scores on shared examples are not";
+        require_condition(user, is_independent, condition)?;
         self.problem.setting()?.require_model(user)
     }
 }

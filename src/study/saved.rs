@@ -43,6 +43,7 @@ macro_rules! saved_names {
 }
 
 saved_names! {
+    PairedHalving PairedRacing
     KnownGapElimination Schedule SequentialHalving SuccessiveRejects UniformSampling
     TopTwo WithConfidence
     AnytimeHalving BracketedHalving BracketingUcb Moss UcbE WithBudget

@@ -1,0 +1,82 @@
+//! The user's own scoring function as an instance.
+
+use crate::arm::Reward;
+use crate::error::{BoxedError, Error, Result, check_arm, require_condition};
+use crate::instance::{Instance, Problem};
+use rand::Rng;
+use std::convert::Infallible;
+
+/// An instance of `arms` arms, where `score(arm, example)` is one evaluation on one of
+/// `examples` shared examples.
+///
+/// ```
+/// use bestarm::prelude::*;
+///
+/// let errors = [[3, 9, 4, 7], [2, 8, 4, 5]];
+/// let mut models = from_examples(2, 4, |arm, example| errors[arm][example]).minimize();
+/// let outcome = PairedHalving::new(100).run(&mut models, &mut rand::rng())?;
+/// assert_eq!((outcome.best(), outcome.pulls()), (1, 8));
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+pub fn from_examples<T: Reward>(
+    arms: usize,
+    examples: usize,
+    mut score: impl FnMut(usize, usize) -> T,
+) -> Examples<impl FnMut(usize, usize) -> Result<T, Infallible>> {
+    try_from_examples(arms, examples, move |arm, example| Ok(score(arm, example)))
+}
+
+/// Like [`from_examples`], for a scoring function that can fail.
+///
+/// The first failure ends a `run` with [`Error::Evaluator`]. To keep the scores so far and
+/// carry on, use a [`Study`](crate::Study).
+pub fn try_from_examples<F, T, E>(arms: usize, examples: usize, score: F) -> Examples<F>
+where
+    F: FnMut(usize, usize) -> Result<T, E>,
+    T: Reward,
+    E: Into<BoxedError>,
+{
+    Examples {
+        arms,
+        examples,
+        score,
+    }
+}
+
+/// The instance that [`from_examples`] and [`try_from_examples`] make.
+#[derive(Clone)]
+pub struct Examples<F> {
+    arms: usize,
+    examples: usize,
+    score: F,
+}
+
+impl<F, T, E> Instance for Examples<F>
+where
+    F: FnMut(usize, usize) -> Result<T, E>,
+    T: Reward,
+    E: Into<BoxedError>,
+{
+    fn problem(&self) -> Problem {
+        Problem::new(self.arms).shared_examples(self.examples)
+    }
+
+    fn pull<R: Rng + ?Sized>(&mut self, _: usize, _: &mut R) -> Result<f64> {
+        Err(Error::ConditionNotMet {
+            subject: "an instance with shared examples",
+            condition: "an example for every pull: call `score`",
+        })
+    }
+
+    #[inline]
+    fn score(&mut self, arm: usize, example: usize) -> Result<f64> {
+        let exists = example < self.examples;
+        require_condition("a score", exists, "one of the shared examples")?;
+        (self.score)(check_arm(arm, self.arms)?, example)
+            .map(Reward::into_f64)
+            .map_err(|error| Error::Evaluator {
+                arm,
+                source: error.into(),
+            })
+    }
+}

@@ -1,0 +1,267 @@
+//! Which arms stay in a paired race. `docs/shared-examples.md` proves the rules.
+
+use super::wealth::{Terms, Wealth};
+use crate::error::{MAX_MAGNITUDE, Result, require_intact};
+use crate::outcome::{Guarantee, lot};
+
+/// With a tolerance, this share of delta guards against a wrong change of champion.
+const SUCCESSION_SHARE: f64 = 0.05;
+
+/// The champion is entrenched once that would spare one rival in this many.
+const WORTH_ENTRENCHING: usize = 5;
+
+/// An arm that is still in the race.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Contender {
+    pub(super) arm: usize,
+    /// Its score on the example that is being collected.
+    pub(super) latest: f64,
+    /// Its total, less an amount common to all, so that an offset costs no accuracy.
+    total: f64,
+    /// Evidence that it is not the best arm.
+    beaten: Wealth,
+    /// Evidence that it is not both the best arm and over epsilon better than the champion.
+    matched: Wealth,
+    /// Evidence that it is better than an entrenched champion.
+    superior: Wealth,
+}
+
+/// Arms that have all been scored on the same examples. Each is tested against one of them, the
+/// champion, who is chosen before the example is seen.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Contest {
+    goal: Guarantee,
+    examples: usize,
+    width: f64,
+    seed: u64,
+    /// In the order of their arms.
+    pub(super) contenders: Vec<Contender>,
+    /// An index into `contenders`.
+    champion: usize,
+    /// How many champions have been entrenched: replaced only by an arm that is proven better.
+    reigns: u32,
+    seen: usize,
+}
+
+impl Contest {
+    /// A contest to [`reset`](Self::reset).
+    pub(super) fn new(goal: Guarantee) -> Self {
+        Self {
+            goal,
+            examples: 0,
+            width: 0.0,
+            seed: 0,
+            contenders: Vec::new(),
+            champion: 0,
+            reigns: 0,
+            seen: 0,
+        }
+    }
+
+    pub(super) fn reset(&mut self, arms: usize, examples: usize, width: f64, seed: u64) {
+        (self.examples, self.width, self.seed) = (examples, width, seed);
+        (self.reigns, self.seen) = (0, 0);
+        let capital = Wealth::new(self.goal.delta - self.succession_delta());
+        self.contenders.clear();
+        self.contenders.extend((0..arms).map(|arm| Contender {
+            arm,
+            latest: 0.0,
+            total: 0.0,
+            beaten: capital,
+            matched: capital,
+            superior: Wealth::default(),
+        }));
+        self.champion = self.highest(|_| true).unwrap_or(0);
+    }
+
+    pub(super) fn goal(&self) -> Guarantee {
+        self.goal
+    }
+
+    /// The number of examples that every contender has been judged on.
+    pub(super) fn seen(&self) -> usize {
+        self.seen
+    }
+
+    pub(super) fn examples(&self) -> usize {
+        self.examples
+    }
+
+    /// The arm with the highest total.
+    pub(super) fn leader(&self) -> usize {
+        self.contenders[self.highest(|_| true).unwrap_or(0)].arm
+    }
+
+    fn succession_delta(&self) -> f64 {
+        if self.goal.epsilon > 0.0 {
+            SUCCESSION_SHARE * self.goal.delta
+        } else {
+            0.0
+        }
+    }
+
+    /// The tolerance on a total over all the examples.
+    fn tolerance(&self) -> f64 {
+        self.goal.epsilon * self.examples as f64
+    }
+
+    /// The most that one arm can still gain on another.
+    fn reach(&self) -> f64 {
+        (self.examples - self.seen) as f64 * self.width
+    }
+
+    /// The index of the highest total among the `eligible`, with ties broken by lot.
+    fn highest(&self, eligible: impl Fn(&Contender) -> bool) -> Option<usize> {
+        let lot_of = |contender: &Contender| lot(self.seed, contender.arm as u64);
+        let candidates = (0..).zip(&self.contenders).filter(|(_, it)| eligible(it));
+        let highest = candidates.max_by(|(_, a), (_, b)| {
+            let by_total = a.total.total_cmp(&b.total);
+            by_total.then_with(|| lot_of(a).cmp(&lot_of(b)))
+        });
+        highest.map(|(index, _)| index)
+    }
+
+    /// Settles the bets on an example, once every contender's `latest` is its score there.
+    pub(super) fn settle(&mut self) {
+        let terms = Terms::new(self.examples, self.seen, self.width);
+        let (champion, tolerance) = (self.contenders[self.champion], self.tolerance());
+        for rival in &mut self.contenders {
+            let (margin, lead) = (champion.latest - rival.latest, champion.total - rival.total);
+            rival.total -= margin;
+            // The first champion is a blind choice, and not worth a bet.
+            if rival.arm == champion.arm || self.seen == 0 {
+                continue;
+            }
+            rival.beaten.bet(&terms, margin, lead);
+            if tolerance > 0.0 {
+                rival.matched.bet(&terms, margin, lead + tolerance);
+            }
+            if self.reigns > 0 {
+                rival.superior.bet(&terms, -margin, -lead);
+            }
+        }
+        self.seen += 1;
+    }
+
+    /// Picks the champion, and passes each arm that leaves to `leave`. One contender is left
+    /// exactly if it has won.
+    pub(super) fn judge(&mut self, mut leave: impl FnMut(usize)) {
+        let former = self.contenders[self.champion].arm;
+        if let Some(successor) = self.successor() {
+            self.crown(successor);
+        }
+        let champion = self.contenders[self.champion];
+        let is_deposed = self.reigns > 0 && champion.arm != former;
+        let (reach, tolerance) = (self.reach(), self.tolerance());
+        let is_beaten = |rival: &Contender| -> bool {
+            rival.beaten.has_won()
+                || champion.total - rival.total > reach
+                || (is_deposed && rival.arm == former)
+        };
+        let is_matched = |rival: &Contender| -> bool {
+            rival.matched.has_won() || champion.total - rival.total + tolerance >= reach
+        };
+        self.remove_rivals(is_beaten, &mut leave);
+
+        let rivals = self.contenders.len() - 1;
+        let matched = (self.contenders.iter())
+            .filter(|rival| rival.arm != champion.arm && is_matched(rival))
+            .count();
+        let entrenches =
+            self.reigns == 0 && tolerance > 0.0 && matched * WORTH_ENTRENCHING >= rivals;
+        if matched > 0 && (matched == rivals || self.reigns > 0 || entrenches) {
+            self.remove_rivals(is_matched, &mut leave);
+        }
+        if entrenches || is_deposed {
+            self.begin_reign();
+        }
+    }
+
+    fn successor(&self) -> Option<usize> {
+        let total = self.contenders[self.champion].total;
+        if self.reigns > 0 {
+            let reach = self.reach();
+            let hurdle = |rival: &Contender| if rival.superior.has_won() { 0.0 } else { reach };
+            self.highest(|rival| rival.total - total > hurdle(rival))
+        } else {
+            // A change forfeits evidence, so a lead within the tolerance is not worth one.
+            let hurdle = (0.5 * self.goal.epsilon * self.seen as f64).min(self.reach());
+            self.highest(|rival| rival.total - total > hurdle)
+        }
+    }
+
+    /// What was won against the last champion counts only without the tolerance.
+    fn crown(&mut self, successor: usize) {
+        self.champion = successor;
+        for contender in &mut self.contenders {
+            contender.matched = contender.beaten;
+            contender.superior = Wealth::default();
+        }
+    }
+
+    fn begin_reign(&mut self) {
+        self.reigns = self.reigns.saturating_add(1);
+        let (reign, champion) = (f64::from(self.reigns), self.champion);
+        let rivals = (self.contenders.len() - 1).max(1) as f64;
+        let capital = Wealth::new(self.succession_delta() / (reign * (reign + 1.0) * rivals));
+        for (index, rival) in self.contenders.iter_mut().enumerate() {
+            if index != champion {
+                rival.superior = capital;
+            }
+        }
+    }
+
+    fn remove_rivals(&mut self, is_out: impl Fn(&Contender) -> bool, mut leave: impl FnMut(usize)) {
+        let champion = self.contenders[self.champion].arm;
+        self.contenders.retain(|rival| {
+            let leaves = rival.arm != champion && is_out(rival);
+            if leaves {
+                leave(rival.arm);
+            }
+            !leaves
+        });
+        self.champion = self.index_from(champion);
+    }
+
+    /// The index of the first contender whose arm is `arm` or later.
+    pub(super) fn index_from(&self, arm: usize) -> usize {
+        self.contenders.partition_point(|other| other.arm < arm)
+    }
+
+    /// Takes out `arm` if it is one of several contenders, and says whether it was.
+    pub(super) fn withdraw(&mut self, arm: usize) -> bool {
+        let index = self.index_from(arm);
+        if self.contenders.get(index).is_none_or(|it| it.arm != arm) {
+            return false;
+        }
+        let Some(heir) = self.highest(|other| other.arm != arm) else {
+            return false;
+        };
+        if index == self.champion {
+            self.crown(heir);
+            self.reigns = 0;
+        }
+        self.remove_rivals(|rival| rival.arm == arm, drop);
+        true
+    }
+
+    pub(super) fn validate(&self, arms: usize, examples: usize, width: f64) -> Result<()> {
+        let fits = self.goal.validate(1).is_ok()
+            && (self.examples, self.width) == (examples, width)
+            && self.champion < self.contenders.len()
+            && (self.seen < examples || (self.seen == examples && self.contenders.len() == 1))
+            && self.contenders.is_sorted_by(|a, b| a.arm < b.arm);
+        require_intact(fits, "the race does not fit the problem")?;
+        let is_possible = |contender: &Contender| -> bool {
+            let evidence = [contender.beaten, contender.matched, contender.superior];
+            contender.arm < arms
+                && contender.latest.abs() <= MAX_MAGNITUDE
+                && contender.total.abs() <= 2.0 * width * self.seen as f64
+                && evidence.iter().all(Wealth::is_intact)
+        };
+        let possible = self.contenders.iter().all(is_possible);
+        require_intact(possible, "a contender's record is impossible")
+    }
+}
