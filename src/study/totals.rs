@@ -1,1 +1,0 @@
-//! Decisions from per-arm totals alone.
