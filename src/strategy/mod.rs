@@ -6,6 +6,8 @@
 
 mod compose;
 pub(crate) mod contest;
+mod leaders;
+mod options;
 mod recommendation;
 pub mod sampling;
 mod search;
@@ -15,6 +17,8 @@ mod tournament;
 mod traits;
 
 pub use compose::{BudgetStrategy, Strategy};
+pub(crate) use leaders::Leaders;
+pub(crate) use options::options;
 pub use recommendation::{BestMean, MostPulled, Proportional};
 pub use search::StrategySearch;
 pub use tally::Tally;

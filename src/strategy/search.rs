@@ -1,5 +1,6 @@
 //! The state machine that runs any strategy.
 
+use super::sampling::RoundRobin;
 use super::{Choice, Recommendation, SamplingPolicy, StoppingRule, Tally};
 use crate::algorithm::{Pull, Search, SearchRng, Step};
 use crate::error::{Result, check_budget, require_intact};
@@ -19,8 +20,7 @@ pub struct StrategySearch<P, S, R> {
     rng: SearchRng,
     /// The arms in play that still lack their warm-up rewards.
     cold_arms: usize,
-    /// The place in the tally's order of the next warm-up pull.
-    cursor: usize,
+    warm_up_turns: RoundRobin,
     /// The arms settled on; empty until then.
     verdict: Vec<usize>,
 }
@@ -32,14 +32,15 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> StrategySearch<P,
         setting: Setting,
         seed: u64,
     ) -> Result<Self> {
+        let tally = Tally::new(setting, limit, rule.as_ref().map(S::guarantee));
         let mut search = Self {
             policy,
             rule,
             recommendation,
-            tally: Tally::new(setting, limit),
+            tally,
             rng: SearchRng::seed_from_u64(seed),
             cold_arms: 0,
-            cursor: 0,
+            warm_up_turns: RoundRobin::new(),
             verdict: Vec::new(),
         };
         search.restart(setting, seed).map(|()| search)
@@ -71,17 +72,6 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> StrategySearch<P,
         }
     }
 
-    fn next_in_turn(&mut self) -> Choice {
-        let active = self.tally.active();
-        let place = if self.cursor < active.len() {
-            self.cursor
-        } else {
-            0
-        };
-        self.cursor = place + 1;
-        Choice::once(active[place])
-    }
-
     fn is_spent(&self) -> bool {
         self.tally.total_told() == self.tally.limit()
     }
@@ -102,7 +92,7 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Search for Strate
             };
         }
         let choice = if self.cold_arms > 0 {
-            Some(self.next_in_turn())
+            self.warm_up_turns.next_of(self.tally.active())
         } else {
             self.policy.choose(&self.tally, most, &mut self.rng)
         };
@@ -173,9 +163,12 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Search for Strate
                 (true, false) => standing.merit.clamp(f64::MIN, f64::MAX),
             };
         }
-        for &arm in &self.verdict {
-            if let Some(standing) = report.standings.get_mut(arm) {
-                standing.merit = f64::INFINITY;
+        for (arms, merit) in [
+            (self.policy.dropped(), f64::MIN),
+            (&self.verdict, f64::INFINITY),
+        ] {
+            for &arm in arms.iter().filter(|&&arm| self.tally.is_active(arm)) {
+                report.standings[arm].merit = merit;
             }
         }
         report.top = self.top();
@@ -204,7 +197,7 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Search for Strate
         if let Some(rule) = &mut self.rule {
             rule.prepare(&self.tally)?;
         }
-        self.cursor = 0;
+        self.warm_up_turns = RoundRobin::new();
         self.verdict.clear();
         self.verdict.reserve(self.top());
         self.regroup();
@@ -216,6 +209,7 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Search for Strate
         if let Some(rule) = &self.rule {
             rule.guarantee().validate(setting.arms())?;
         }
+        require_intact(self.tally.top() == self.top(), "the goal is misrecorded")?;
         if !self.verdict.is_empty() {
             let in_play = self.verdict.iter().all(|&arm| self.tally.is_active(arm));
             return require_intact(

@@ -3,6 +3,7 @@
 use crate::algorithm::{Pull, SearchRng};
 use crate::error::{MAX_PULLS, Result, require_intact};
 use crate::instance::Setting;
+use crate::outcome::Guarantee;
 use crate::stats::Summary;
 use rand::seq::SliceRandom;
 
@@ -14,6 +15,8 @@ use rand::seq::SliceRandom;
 pub struct Tally {
     setting: Setting,
     limit: u64,
+    top: usize,
+    epsilon: f64,
     records: Vec<Record>,
     active: Vec<usize>,
     told: u64,
@@ -29,10 +32,12 @@ struct Record {
 }
 
 impl Tally {
-    pub(super) fn new(setting: Setting, limit: u64) -> Self {
+    pub(super) fn new(setting: Setting, limit: u64, goal: Option<Guarantee>) -> Self {
         Self {
             setting,
             limit,
+            top: goal.map_or(1, |goal| goal.rank),
+            epsilon: goal.map_or(0.0, |goal| goal.epsilon),
             records: Vec::new(),
             active: Vec::new(),
             told: 0,
@@ -105,6 +110,24 @@ impl Tally {
     #[inline]
     pub fn limit(&self) -> u64 {
         self.limit
+    }
+
+    /// How many arms the run is to find.
+    #[inline]
+    pub fn top(&self) -> usize {
+        self.top
+    }
+
+    /// The stopping rule's tolerance, or 0 if there is no rule.
+    #[inline]
+    pub fn epsilon(&self) -> f64 {
+        self.epsilon
+    }
+
+    /// The best mean in play. Means that are measured from it lose no digits to an offset.
+    pub(crate) fn best_mean(&self) -> f64 {
+        let means = self.active.iter().map(|&arm| self.rewards(arm).mean());
+        means.fold(f64::MIN, f64::max)
     }
 
     #[inline]

@@ -26,12 +26,39 @@ impl Tournament {
         rng: &mut SearchRng,
         key: impl FnMut(usize) -> f64,
     ) {
+        for leaf in self.reset(arms) {
+            *leaf |= u128::from(rng.next_u64() << 32);
+        }
+        self.rekey(key);
+    }
+
+    /// As [`Self::rebuild`], but ties go to the arm that is latest in `order`.
+    pub(crate) fn rebuild_in_order(
+        &mut self,
+        arms: usize,
+        order: &[usize],
+        key: impl FnMut(usize) -> f64,
+    ) {
+        let leaves = self.reset(arms);
+        for (place, &arm) in order.iter().enumerate() {
+            leaves[arm] |= (place as u128) << 32;
+        }
+        self.rekey(key);
+    }
+
+    /// Returns the leaves, which hold nothing but their arms.
+    fn reset(&mut self, arms: usize) -> &mut [u128] {
         self.nodes.clear();
         self.nodes.reserve_exact(2 * arms);
         self.nodes.resize(arms, 0);
-        self.nodes
-            .extend((0..arms).map(|arm| u128::from(rng.next_u64() << 32 | arm as u64)));
-        self.rekey(key);
+        self.nodes.extend((0..arms).map(|arm| arm as u128));
+        &mut self.nodes[arms..]
+    }
+
+    /// The nearest key to `value` that keeps an arm above those that are out, even for NaN.
+    #[inline]
+    pub(crate) fn in_play(value: f64) -> f64 {
+        if value > f64::MIN { value } else { f64::MIN }
     }
 
     /// Replaces every key in linear time, and keeps the lots.
@@ -66,6 +93,11 @@ impl Tournament {
     }
 
     #[inline]
+    pub(crate) fn key(&self, arm: usize) -> f64 {
+        unpack(self.nodes[self.arms() + arm]).1
+    }
+
+    #[inline]
     fn arms(&self) -> usize {
         self.nodes.len() / 2
     }
@@ -76,6 +108,17 @@ impl Tournament {
             && (0..arms).all(|arm| matches!(unpack(nodes[arms + arm]), (leaf, key) if leaf == arm && !key.is_nan()))
             && (1..arms).all(|node| nodes[node] == nodes[2 * node].max(nodes[2 * node + 1]));
         require_intact(intact, "an index of the arms is inconsistent")
+    }
+
+    /// As [`Self::validate`], and checks that the arms that are not out are those that `compete`.
+    pub(crate) fn validate_field(
+        &self,
+        arms: usize,
+        competes: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        self.validate(arms)?;
+        let intact = (0..arms).all(|arm| (self.key(arm) != Self::OUT) == competes(arm));
+        require_intact(intact, "an index holds the wrong arms")
     }
 }
 

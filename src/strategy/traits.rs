@@ -56,6 +56,11 @@ pub trait SamplingPolicy: Clone {
         let _ = (arm, tally, rng);
     }
 
+    /// The arms that the policy has ruled out. They rank last, whatever their means.
+    fn dropped(&self) -> &[usize] {
+        &[]
+    }
+
     /// Checks state that was loaded from a file, if [`begin`](Self::begin) has built any.
     ///
     /// # Errors
@@ -92,7 +97,7 @@ pub trait StoppingRule<P>: Clone {
 
     /// Notes that `arm` has new rewards, after the policy has. Returns the `rank` certified
     /// arms once there are any.
-    fn check(&mut self, arm: usize, tally: &Tally, policy: &P) -> Option<&[usize]>;
+    fn check<'a>(&'a mut self, arm: usize, tally: &Tally, policy: &'a P) -> Option<&'a [usize]>;
 
     /// As [`SamplingPolicy::validate`].
     ///

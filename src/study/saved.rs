@@ -47,6 +47,8 @@ saved_names! {
     KnownGapElimination Schedule SequentialHalving SuccessiveRejects UniformSampling
     TopTwo WithConfidence
     AnytimeHalving BracketedHalving BracketingUcb Moss UcbE WithBudget
+    ExponentialGapElimination LilUcb Lucb MedianElimination NaivePac SubsamplingMedianElimination
+    SuccessiveElimination TrackAndStop UniformExploration
 }
 
 type Saved<S> = (Problem, u64, Ledger, BTreeMap<usize, Summary>, S);

@@ -13,6 +13,11 @@ pub trait Index: Clone {
     /// If a parameter makes no sense, or the setting does not suit the index.
     fn prepare(&mut self, tally: &Tally) -> Result<()>;
 
+    /// As [`SamplingPolicy::begin`]: every index is worked out afresh after this.
+    fn begin(&mut self, tally: &Tally) {
+        let _ = tally;
+    }
+
     /// The index of an arm with these rewards, of which there is at least one. `asked` counts
     /// its outstanding pulls too.
     fn value(&self, rewards: &Summary, asked: u64) -> f64;
@@ -38,14 +43,17 @@ impl<I: Index> IndexPolicy<I> {
             stale: None,
         }
     }
+
+    /// The index, as its `prepare` left it.
+    pub fn index(&self) -> &I {
+        &self.index
+    }
 }
 
 #[inline]
 fn key(index: &impl Index, arm: usize, tally: &Tally) -> f64 {
     if tally.is_active(arm) {
-        // The floor keeps an arm in play above every retired one, even if its index is NaN.
-        let value = index.value(tally.rewards(arm), tally.asked(arm));
-        if value > f64::MIN { value } else { f64::MIN }
+        Tournament::in_play(index.value(tally.rewards(arm), tally.asked(arm)))
     } else {
         Tournament::OUT
     }
@@ -58,6 +66,7 @@ impl<I: Index> SamplingPolicy for IndexPolicy<I> {
 
     fn begin(&mut self, tally: &Tally, rng: &mut SearchRng) {
         self.stale = None;
+        self.index.begin(tally);
         self.ranking
             .rebuild(tally.arms(), rng, |arm| key(&self.index, arm, tally));
     }
@@ -78,7 +87,8 @@ impl<I: Index> SamplingPolicy for IndexPolicy<I> {
     }
 
     fn validate(&self, tally: &Tally) -> Result<()> {
-        self.ranking.validate(tally.arms())?;
+        self.ranking
+            .validate_field(tally.arms(), |arm| tally.is_active(arm))?;
         let known = self.stale.is_none_or(|arm| arm < tally.arms());
         require_intact(known, "the last arm chosen is unknown")
     }

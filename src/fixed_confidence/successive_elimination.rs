@@ -1,0 +1,82 @@
+//! Successive elimination.
+
+use super::preset::{OwnVerdict, strategy_preset};
+use super::pull_bound::deciding_gap;
+use super::rounds::{Method, Rounds};
+use crate::algorithm::DEFAULT_MAX_PULLS;
+use crate::complexity::Gaps;
+use crate::error::Result;
+use crate::outcome::Guarantee;
+use crate::strategy::{BestMean, options};
+
+/// Pulls the surviving arms in turn, and drops each once its confidence interval is below the
+/// leader's.
+///
+/// It is the simplest adaptive method, and a dropped arm is never needed again.
+/// [`with_confidence`](crate::with_confidence) needs several times fewer pulls. The intervals have
+/// the [`hoeffding_radius`](crate::concentration::hoeffding_radius) at delta / n. For the top k,
+/// arms are dropped against the k-th best sample mean, and the leaders are pulled to the end.
+/// Epsilon never drops an arm: it ends the run once all overlaps are smaller.
+///
+/// # Guarantee
+/// On `sigma`-subgaussian rewards, with probability at least `1 - delta`, it certifies no arm
+/// more than `epsilon` below the k-th best, and stops within [`pull_bound`](Self::pull_bound).
+///
+/// # Example
+/// ```
+/// use bestarm::prelude::*;
+///
+/// let mut coins = Bandit::bernoulli(&[0.1, 0.7, 0.6])?;
+/// let outcome = SuccessiveElimination::new(1e-6).run(&mut coins, &mut rand::rng())?;
+/// assert_eq!(outcome.certified(), Some(1));
+/// assert!(outcome.counts()[0] < outcome.counts()[2]);
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+///
+/// # Cost
+/// An arm with the gap Δ takes of the order of (sigma/Δ)² ln(n sigma / (delta Δ)) pulls. A pull
+/// takes constant time, amortised.
+///
+/// # Source
+/// Even-Dar, Mannor and Mansour (2002), with the radius of Stephens (2022), Lemma 3.6.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SuccessiveElimination {
+    goal: Guarantee,
+    max_pulls: u64,
+}
+
+impl SuccessiveElimination {
+    /// Certifies the best arm, and errs with a chance of at most `delta`.
+    pub fn new(delta: f64) -> Self {
+        Self {
+            goal: Guarantee::best_arm(delta),
+            max_pulls: DEFAULT_MAX_PULLS,
+        }
+    }
+
+    options!(epsilon, top);
+
+    /// The pulls within which it stops, with probability at least `1 - delta`. An arm is gone
+    /// once four radii are less than its distance below the k-th best. It saturates at `u64::MAX`.
+    ///
+    /// # Errors
+    /// If a parameter makes no sense, or epsilon is 0 and the k-th best arm ties with the next.
+    pub fn pull_bound(&self, gaps: &Gaps, sigma: f64) -> Result<u64> {
+        let Some(gap) = deciding_gap(self.goal, gaps, sigma)? else {
+            return Ok(0);
+        };
+        let radius = Method::Elimination.radius(self.goal.delta, gaps.arms(), sigma);
+        let rounds = radius.rounds_to_part(gap, self.goal.epsilon);
+        let boundary = gaps.means()[self.goal.rank - 1];
+        let pulls = |mean: &f64| -> u64 {
+            rounds.min(radius.rounds_to_part((boundary - mean).max(0.0), 0.0))
+        };
+        Ok(gaps.means().iter().map(pulls).fold(0, u64::saturating_add))
+    }
+
+    fn parts(&self) -> (Rounds, OwnVerdict, BestMean) {
+        Method::Elimination.parts(self.goal)
+    }
+}
+
+strategy_preset!(SuccessiveElimination: Rounds, OwnVerdict, BestMean);

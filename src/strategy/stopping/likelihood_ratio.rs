@@ -1,0 +1,162 @@
+//! Stopping once every likelihood ratio reaches a threshold.
+
+use super::{RatioTest, Threshold};
+use crate::error::{Result, require_condition, require_intact};
+use crate::instance::{Problem, Setting};
+use crate::outcome::Guarantee;
+use crate::strategy::{Leaders, StoppingRule, Tally};
+
+/// A check waits if earlier ones have averaged more comparisons than this for each reward.
+const COMPARISONS_PER_PULL: u64 = 16;
+
+/// Chernoff's stopping rule: stop once the best sample mean beats every other arm in a
+/// generalised likelihood ratio test.
+///
+/// Rewards in a range are compared by the Bernoulli divergence, and subgaussian rewards by the
+/// normal one.
+///
+/// # Guarantee
+/// With a proven [`Threshold`], and under **any** sampling policy, the chance of certifying an arm
+/// more than `epsilon` below the k-th best is at most `delta`.
+///
+/// # Example
+/// ```
+/// use bestarm::prelude::*;
+/// use bestarm::strategy::stopping::{LikelihoodRatio, Threshold};
+/// use bestarm::strategy::{Strategy, sampling::RoundRobin};
+///
+/// let rule = LikelihoodRatio::new(1e-6).top(2).threshold(Threshold::Mixture);
+/// let mut coins = Bandit::bernoulli(&[0.9, 0.2, 0.6])?;
+/// let outcome = Strategy::new(RoundRobin::new(), rule).run(&mut coins, &mut rand::rng())?;
+/// assert!(outcome.certified().is_some() && !outcome.top().contains(&1));
+/// # Ok::<(), bestarm::Error>(())
+/// ```
+///
+/// # Cost
+/// log n a pull, amortised: only one pair that fails is watched, until it passes. The check that
+/// ends the run compares all k (n - k) pairs.
+///
+/// # Source
+/// Garivier and Kaufmann (2016), Section 3.2.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct LikelihoodRatio {
+    goal: Guarantee,
+    threshold: Threshold,
+    test: Option<RatioTest>,
+    leaders: Leaders,
+    /// The pair that failed last. Levels never fall with time, so it fails until it changes.
+    seat: usize,
+    challenger: usize,
+    has_changed: bool,
+    comparisons: u64,
+}
+
+impl LikelihoodRatio {
+    /// Certifies the best arm, at [`Threshold::Published`].
+    pub fn new(delta: f64) -> Self {
+        Self {
+            goal: Guarantee::best_arm(delta),
+            threshold: Threshold::default(),
+            test: None,
+            leaders: Leaders::default(),
+            seat: 0,
+            challenger: 0,
+            has_changed: true,
+            comparisons: 0,
+        }
+    }
+
+    crate::strategy::options!(epsilon, top, threshold);
+
+    /// What the log-likelihood ratio has to reach, for a leader and a challenger with these
+    /// counts of rewards, out of `total`.
+    ///
+    /// # Errors
+    /// If a parameter makes no sense, the problem's rewards have no known scale, or a count is 0.
+    pub fn level(&self, problem: Problem, leader: u64, challenger: u64, total: u64) -> Result<f64> {
+        self.goal.validate(problem.setting()?.arms())?;
+        let is_possible = leader.min(challenger) > 0 && leader.saturating_add(challenger) <= total;
+        let condition = "a reward from each arm, and a total that includes them";
+        require_condition("a threshold", is_possible, condition)?;
+        let test = self.test_for(problem.setting()?)?;
+        Ok(test.level(leader as f64, challenger as f64, total as f64))
+    }
+
+    fn test_for(&self, setting: Setting) -> Result<RatioTest> {
+        RatioTest::new(
+            self.threshold,
+            self.goal,
+            setting,
+            "the likelihood ratio rule",
+        )
+    }
+
+    /// Goes round the pairs from the one that failed last, and stays at the first that fails.
+    #[inline]
+    fn all_pairs_pass(&mut self, tally: &Tally) -> bool {
+        let (Some(test), leaders) = (&self.test, self.leaders.arms()) else {
+            return false;
+        };
+        let next =
+            |index: usize, end: usize| -> usize { if index + 1 < end { index + 1 } else { 0 } };
+        for _ in 0..tally.arms() {
+            if self.leaders.is_outsider(self.challenger, tally) {
+                let challenger = tally.rewards(self.challenger);
+                for _ in 0..leaders.len() {
+                    self.comparisons = self.comparisons.saturating_add(1);
+                    let leader = tally.rewards(leaders[self.seat]);
+                    if !test.passes(leader, challenger, tally.total_told()) {
+                        return false;
+                    }
+                    self.seat = next(self.seat, leaders.len());
+                }
+            }
+            self.challenger = next(self.challenger, tally.arms());
+        }
+        true
+    }
+}
+
+impl<P> StoppingRule<P> for LikelihoodRatio {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
+    }
+
+    fn is_heuristic(&self) -> bool {
+        self.threshold == Threshold::Heuristic
+    }
+
+    fn prepare(&mut self, tally: &Tally) -> Result<()> {
+        self.test = Some(self.test_for(tally.setting())?);
+        Ok(())
+    }
+
+    fn begin(&mut self, tally: &Tally) {
+        self.leaders.rebuild(self.goal.rank, tally);
+        (self.seat, self.challenger) = (0, tally.active()[0]);
+        (self.has_changed, self.comparisons) = (true, 0);
+    }
+
+    #[inline]
+    fn check(&mut self, arm: usize, tally: &Tally, _: &P) -> Option<&[usize]> {
+        if let Some(swap) = self.leaders.update(arm, tally) {
+            self.has_changed = true;
+            if swap.promoted == self.challenger {
+                self.challenger = swap.demoted;
+            }
+        }
+        self.has_changed |= (arm == self.challenger) | (arm == self.leaders.arms()[self.seat]);
+        if !self.has_changed || self.comparisons / COMPARISONS_PER_PULL > tally.total_told() {
+            return None;
+        }
+        self.has_changed = self.all_pairs_pass(tally);
+        self.has_changed.then(|| self.leaders.arms())
+    }
+
+    fn validate(&self, tally: &Tally) -> Result<()> {
+        self.leaders.validate(self.goal.rank, tally)?;
+        let is_known = self.seat < self.goal.rank && self.challenger < tally.arms();
+        require_intact(is_known, "the pair being watched is unknown")
+    }
+}
