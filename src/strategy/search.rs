@@ -182,6 +182,10 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Search for Strate
         };
     }
 
+    fn is_done(&self) -> bool {
+        !self.verdict.is_empty() || self.is_spent()
+    }
+
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
         let arms = setting.arms();
         if let Some(rule) = &self.rule {
@@ -225,12 +229,17 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Search for Strate
             self.cold_arms == self.count_cold_arms(),
             "the warm-up is miscounted",
         )?;
-        if self.cold_arms == 0 {
-            self.policy.validate(&self.tally)?;
-            if let Some(rule) = &self.rule {
-                rule.validate(&self.tally)?;
-            }
+        if self.cold_arms > 0 {
+            // Nothing is built yet, so only the parameters can be wrong.
+            let (mut policy, mut rule) = (self.policy.clone(), self.rule.clone());
+            policy.prepare(&self.tally)?;
+            return rule
+                .as_mut()
+                .map_or(Ok(()), |rule| rule.prepare(&self.tally));
         }
-        Ok(())
+        self.policy.validate(&self.tally)?;
+        self.rule
+            .as_ref()
+            .map_or(Ok(()), |rule| rule.validate(&self.tally))
     }
 }

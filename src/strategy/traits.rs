@@ -26,7 +26,8 @@ impl Choice {
 ///
 /// Only [`choose`](Self::choose) is required. The other methods serve policies that keep state.
 pub trait SamplingPolicy: Clone {
-    /// Checks the parameters, and forgets any earlier run. Nothing has been pulled yet.
+    /// Checks the parameters, and forgets any earlier run. It comes before the first pull. A
+    /// run that is loaded during its warm-up also calls it, on a copy, for the checks.
     ///
     /// # Errors
     /// If a parameter makes no sense, or the setting does not suit the policy.

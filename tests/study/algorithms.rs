@@ -184,6 +184,34 @@ pub fn cases() -> Vec<Case> {
             "bracketing_ucb",
             BracketingUcb::new(0.05).max_pulls(2 * BUDGET),
         ),
+        Case::new("naive_pac", NaivePac::new(delta).epsilon(0.3)),
+        Case::new(
+            "median_elimination",
+            MedianElimination::new(0.1).epsilon(1.5),
+        ),
+        Case::new(
+            "subsampling_median_elimination",
+            SubsamplingMedianElimination::new(0.1, 1).epsilon(3.0),
+        ),
+        Case::new(
+            "exponential_gap_elimination",
+            ExponentialGapElimination::new(delta).max_pulls(BUDGET),
+        ),
+        Case::new(
+            "uniform_exploration",
+            UniformExploration::new(delta).max_pulls(5_000),
+        ),
+        Case::new(
+            "successive_elimination",
+            SuccessiveElimination::new(delta).max_pulls(5_000),
+        ),
+        Case::new("lil_ucb", LilUcb::new(0.01).max_pulls(5_000)),
+        Case::new("lucb", Lucb::new(delta).max_pulls(5_000)),
+        Case::new(
+            "lucb_heuristic",
+            Lucb::new(delta).heuristic().max_pulls(5_000),
+        ),
+        Case::new("track_and_stop", TrackAndStop::new(delta).max_pulls(5_000)),
         Case::new("top_two", TopTwo::new(delta).max_pulls(5_000)),
     ]
 }

@@ -145,7 +145,7 @@ impl ExponentialGapSearch {
 impl Search for ExponentialGapSearch {
     fn ask(&mut self, most: u64) -> Step {
         let cap = self.algorithm.max_pulls;
-        if !self.is_pulling() || self.told == cap {
+        if self.is_done() {
             return Step::Done;
         }
         if self.asked == cap {
@@ -196,9 +196,13 @@ impl Search for ExponentialGapSearch {
         report.stop = match self.phase {
             Phase::Decided if self.has_lost_a_survivor => StopReason::Completed,
             Phase::Decided => StopReason::Certified,
-            _ if self.is_pulling() && self.told < self.algorithm.max_pulls => StopReason::Running,
-            _ => StopReason::PullCap,
+            _ if self.is_done() => StopReason::PullCap,
+            _ => StopReason::Running,
         };
+    }
+
+    fn is_done(&self) -> bool {
+        !self.is_pulling() || self.told == self.algorithm.max_pulls
     }
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
