@@ -102,6 +102,7 @@ proptest! {
                 sound(gaps.optimal_allocation(family));
                 amount(on_instance::best_arm_pulls(&gaps, family, a));
                 amount(on_instance::good_arm_pulls(&gaps, family, a, b));
+                amount(on_instance::least_budget(&gaps, family, a, b));
             }
         }
     }

@@ -50,6 +50,18 @@ fn sample_complexities_have_their_closed_forms() {
 }
 
 #[test]
+fn the_least_budget_counts_every_close_rival() {
+    let needles = gaps(&[&[1.0, 0.9][..], &[0.0; 8], &[-50.0]].concat());
+    let budget = on_instance::least_budget(&needles, Gaussian { sigma: 1.0 }, 0.2, 0.1).unwrap();
+    assert_matches(
+        budget,
+        bernoulli_kl(0.2, 0.9).unwrap() / (0.5 * (0.181 - 0.19 * 0.19)),
+    );
+    let coins = on_instance::least_budget(&gaps(&[0.5, 0.1]), Bernoulli, 0.0, 0.1).unwrap();
+    assert_matches(coins, 0.6_f64.ln() / 0.8_f64.ln() * 2.0);
+}
+
+#[test]
 fn flipped_bounds_have_their_closed_forms() {
     let family = FlippedFamily::new(&[0.25, 0.25]).unwrap();
     assert_matches(family.h_star(), 1.6);
@@ -143,6 +155,14 @@ proptest! {
             prop_assert!(uniform.regret <= exact(uniform.gap).regret);
             prop_assert!(uniform.regret >= 0.31 * 2.0 * (n.ln() / pulls as f64).sqrt());
         }
+    }
+
+    #[test]
+    fn no_least_budget_is_beaten_by_the_exact_error(means in prop::collection::vec(0.0..1.0, 2..40), pulls in 1..2_000_u64) {
+        let gaps = gaps(&means);
+        let error = uniform::gaussian_loss(&gaps, pulls, 1.0).unwrap().error.value().max(1e-300);
+        let least = on_instance::least_budget(&gaps, Gaussian { sigma: 1.0 }, 0.0, error).unwrap();
+        prop_assert!(least <= pulls as f64 * means.len() as f64);
     }
 
     #[test]

@@ -1,12 +1,15 @@
 //! The calculator: concentration, complexity, lower bounds, hard instances and the optimiser.
 
 mod complexity;
+mod compliance;
 mod concentration;
 mod convex;
 mod families;
+mod halving_error;
 mod hostile;
 mod lower_bounds;
 mod oracle_game;
+mod planner;
 mod printed_forms;
 #[path = "../support/mod.rs"]
 mod support;
@@ -20,6 +23,16 @@ fn assert_matches(value: f64, reference: f64) {
 
 fn gaps(means: &[f64]) -> bestarm::complexity::Gaps {
     bestarm::complexity::Gaps::new(means).unwrap()
+}
+
+fn normal_tail(x: f64) -> f64 {
+    bestarm::concentration::gaussian_tail(x, 1.0)
+        .unwrap()
+        .value()
+}
+
+fn normal_density(x: f64) -> f64 {
+    (-x * x / 2.0).exp() / std::f64::consts::TAU.sqrt()
 }
 
 /// Asserts that a call fails, with a message that has these words.

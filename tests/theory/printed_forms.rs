@@ -9,11 +9,7 @@ use bestarm::theory::families::{FlippedFamily, slippage};
 use bestarm::theory::uniform::{Shortlist, gaussian_loss};
 use bestarm::theory::{OracleGame, on_instance, worst_case};
 
-use crate::{assert_refused, gaps};
-
-fn tail(x: f64) -> f64 {
-    gaussian_tail(x, 1.0).unwrap().value()
-}
+use crate::{assert_refused, gaps, normal_density, normal_tail};
 
 #[test]
 fn the_gaussian_tail_bound_needs_its_sigma() {
@@ -108,8 +104,8 @@ fn theorem_4_4_fails_once_pulls_are_rounded() {
         .collect();
     let dropped_at = |x: f64| {
         let mut ahead = [0.0; 32];
-        ahead[0] = (-x * x / 2.0).exp() / std::f64::consts::TAU.sqrt();
-        for p in means[1..].iter().map(|mean| tail(x - mean)) {
+        ahead[0] = normal_density(x);
+        for p in means[1..].iter().map(|mean| normal_tail(x - mean)) {
             ahead = std::array::from_fn(|k| {
                 (1.0 - p) * ahead[k] + if k > 0 { p * ahead[k - 1] } else { 0.0 }
             });
@@ -139,7 +135,7 @@ fn lemma_4_12_fails_twice() {
 
     // With 999 bad arms pulled once, the close arm needs to pass 1.2 or have all of them below that.
     let close_error = 1.0 / (0.1 * game.budget()).sqrt();
-    let at_most = tail(0.2 / close_error) + tail(-1.2).powi(999);
+    let at_most = normal_tail(0.2 / close_error) + normal_tail(-1.2).powi(999);
     let bracket = 1.0 - n.powf(1.0 - 1.5 * 0.9) / (root_tau * (2.7 * n.ln()).sqrt());
     let printed = n.ln().powf(-0.05) / (root_tau * (0.1 * n.ln().ln() + 4.0).sqrt()) * bracket;
     let mut pulls = [1.0; 1_000];

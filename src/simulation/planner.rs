@@ -1,1 +1,0 @@
-//! How many pulls a problem will take.
