@@ -2,7 +2,10 @@
 
 use crate::support::rng;
 use bestarm::Result;
+use bestarm::algorithm::SearchRng;
 use bestarm::prelude::*;
+use bestarm::strategy::stopping::EvidenceRule;
+use bestarm::strategy::{BestMean, BudgetStrategy, Choice, SamplingPolicy, Strategy, Tally};
 use rand::RngExt;
 
 pub const MEANS: [f64; 5] = [0.3, 0.05, 0.95, 0.2, 0.1];
@@ -150,6 +153,18 @@ impl Case {
     }
 }
 
+/// A user's own policy, which is saved by deriving the two traits.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct FewestPulls;
+
+impl SamplingPolicy for FewestPulls {
+    fn choose(&mut self, tally: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
+        let arms = tally.active().iter().copied();
+        arms.min_by_key(|&arm| tally.asked(arm)).map(Choice::once)
+    }
+}
+
 pub fn cases() -> Vec<Case> {
     let delta = 1e-4;
     vec![
@@ -212,17 +227,63 @@ pub fn cases() -> Vec<Case> {
             Lucb::new(delta).heuristic().max_pulls(5_000),
         ),
         Case::new("track_and_stop", TrackAndStop::new(delta).max_pulls(5_000)),
+        Case::new(
+            "own_strategy",
+            Strategy::new(FewestPulls, EvidenceRule::new(delta)).max_pulls(5_000),
+        ),
+        Case::new(
+            "own_budget_strategy",
+            BudgetStrategy::new(FewestPulls, BestMean, BUDGET),
+        ),
+        Case::new("paired_halving", PairedHalving::new(BUDGET)),
+        Case::new("paired_racing", PairedRacing::new(delta)),
         Case::new("top_two", TopTwo::new(delta).max_pulls(5_000)),
     ]
 }
 
 /// Runs `check` on every algorithm, and names all those that fail it.
 pub fn for_every_algorithm(check: impl Fn(&Case)) {
+    check_all(&cases(), check);
+}
+
+/// The same, and on variants that recommend two arms or reach a later stage.
+pub fn for_every_variant(check: impl Fn(&Case)) {
+    let mut cases = cases();
+    cases.extend([
+        Case::new(
+            "exponential_gap_later",
+            ExponentialGapElimination::new(0.5).max_pulls(6_000),
+        ),
+        Case::new("paired_halving_top", PairedHalving::new(BUDGET).top(2)),
+        Case::new(
+            "lucb_top",
+            Lucb::new(0.01).top(2).epsilon(0.1).max_pulls(5_000),
+        ),
+        Case::new(
+            "sequential_halving_top",
+            SequentialHalving::new(BUDGET).top(2),
+        ),
+        Case::new(
+            "with_confidence_top",
+            bestarm::with_confidence(0.01)
+                .top(2)
+                .epsilon(0.1)
+                .max_pulls(5_000),
+        ),
+        Case::new(
+            "own_strategy_top",
+            Strategy::new(FewestPulls, EvidenceRule::new(0.01).top(2)).max_pulls(5_000),
+        ),
+    ]);
+    check_all(&cases, check);
+}
+
+fn check_all(cases: &[Case], check: impl Fn(&Case)) {
     let fails = |case: &&Case| -> bool {
         println!("{}", case.name);
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(case))).is_err()
     };
-    let failures: Vec<&str> = cases().iter().filter(fails).map(|case| case.name).collect();
+    let failures: Vec<&str> = cases.iter().filter(fails).map(|case| case.name).collect();
     assert!(failures.is_empty(), "failed for {failures:?}");
 }
 
@@ -255,8 +316,7 @@ pub fn finish(study: &mut dyn AnyStudy) -> Outcome {
 /// A study in mid-run, with tickets outstanding, results held back and a retry waiting, and
 /// its first ticket.
 #[cfg(feature = "serde")]
-pub fn in_mid_run(case: &Case, pulls: usize) -> (Box<dyn AnyStudy>, Ticket) {
-    let mut study = case.start(1);
+pub fn in_mid_run(mut study: Box<dyn AnyStudy>, pulls: usize) -> (Box<dyn AnyStudy>, Ticket) {
     let first = ticket(study.ask());
     let mut tickets = vec![first];
     for _ in 0..pulls {

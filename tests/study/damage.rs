@@ -30,8 +30,8 @@ fn replace(bytes: &mut [u8], old: &[u8], new: &[u8]) {
 }
 
 /// A saved study whose random marks are overwritten, so that a seed fixes the whole test.
-fn saved_after(case: &Case, pulls: usize, retires: bool) -> String {
-    let (mut study, first) = in_mid_run(case, pulls);
+fn saved_after(study: Box<dyn AnyStudy>, pulls: usize, retires: bool) -> String {
+    let (mut study, first) = in_mid_run(study, pulls);
     if let Some(oldest) = study.outstanding().first().filter(|_| retires) {
         let _ = study.retire(oldest.arm());
     }
@@ -115,16 +115,22 @@ fn exercise(study: &mut dyn AnyStudy) {
 #[test]
 fn mutated_state_is_refused_or_runs_without_panic_or_huge_allocation() {
     let rounds = std::env::var("BESTARM_MUTATIONS").map_or(3_000, |count| count.parse().unwrap());
-    for_every_algorithm(|case| {
+    for_every_variant(|case| {
+        let binary = Problem::binary(ARMS);
         let moments = [
-            (0, false),
-            (9, false),
-            (30, false),
-            (30, true),
-            (700, false),
-            (5_000, false),
+            (binary, 0, false),
+            (binary, 9, false),
+            (binary, 30, true),
+            (binary, 700, false),
+            (binary, 5_000, false),
+            (Problem::bounded(ARMS, -1.0, 3.0).minimize(), 30, false),
+            (Problem::subgaussian(ARMS, 1.0), 30, false),
+            (Problem::gaussian(ARMS), 60, false),
         ];
-        let saved = moments.map(|(pulls, retires)| saved_after(case, pulls, retires));
+        let save = |(problem, pulls, retires)| {
+            Some(saved_after(case.start_on(problem, 1).ok()?, pulls, retires))
+        };
+        let saved: Vec<String> = moments.into_iter().filter_map(save).collect();
         let loader = case.start(0);
         let accepted = std::cell::Cell::new(0);
         let mutations = (
@@ -160,7 +166,7 @@ fn mutated_state_is_refused_or_runs_without_panic_or_huge_allocation() {
 #[test]
 fn state_that_is_cut_short_or_extended_is_refused() {
     for_every_algorithm(|case| {
-        let (study, _) = in_mid_run(case, 9);
+        let (study, _) = in_mid_run(case.start(1), 9);
         let saved = study.save();
         let mut length = 0;
         let extended = altered(&saved, |bytes| {

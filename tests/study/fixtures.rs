@@ -44,7 +44,7 @@ fn write_missing_fixtures() {
         std::fs::create_dir_all(path(case).parent().unwrap()).unwrap();
         std::fs::write(
             path(case),
-            in_mid_run(case, RESULTS_COUNTED).0.save() + "\n",
+            in_mid_run(case.start(1), RESULTS_COUNTED).0.save() + "\n",
         )
         .unwrap();
     }

@@ -157,7 +157,7 @@ impl Model {
 
 #[test]
 fn any_interleaving_loses_nothing_and_saving_changes_nothing() {
-    for_every_algorithm(|case| {
+    for_every_variant(|case| {
         let scripts = (any::<u64>(), prop::collection::vec(call(), 0..150));
         let result = TestRunner::new(config(40)).run(&scripts, |(seed, calls)| {
             let mut model = Model {

@@ -19,7 +19,7 @@ fn reloaded(study: &dyn AnyStudy) -> Box<dyn AnyStudy> {
 
 #[test]
 fn restoring_after_every_step_gives_the_trace_of_an_unbroken_run() {
-    for_every_algorithm(|case| {
+    for_every_variant(|case| {
         // Rewards that use every digit, with a large offset.
         let problem = Problem::bounded(ARMS, 1e6, 1e6 + 1.0);
         let reward = |ticket: Ticket| {

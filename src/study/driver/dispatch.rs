@@ -3,7 +3,7 @@
 use super::Driver;
 use super::job::{Job, Reply};
 use crate::algorithm::Algorithm;
-use crate::error::{Error, Result, check_size, require, require_condition};
+use crate::error::{BoxedError, Error, Result, check_size, require, require_condition};
 use crate::outcome::{Outcome, StopReason};
 use crate::study::Ask;
 use std::any::Any;
@@ -187,7 +187,7 @@ impl<'a, A: Algorithm> Dispatch<'a, A> {
 
     /// After a failure the results still count as unsaved, so the next chance is taken too.
     fn save(&mut self) {
-        let failed = |source| Halt::Failed(Error::Hook { source });
+        let failed = |source: BoxedError| -> Halt { Halt::Failed(Error::Hook { source }) };
         if self.call_hook(|driver| (driver.checkpoint)(driver.study).map_err(failed)) {
             self.unsaved = 0;
         }

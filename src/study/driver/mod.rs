@@ -114,7 +114,9 @@ impl<'a, A: Algorithm> Driver<'a, A> {
         every: u64,
         mut save: impl FnMut(&Study<A>) -> Result<(), E> + 'a,
     ) -> Self {
-        let checkpoint = Box::new(move |study: &Study<A>| save(study).map_err(Into::into));
+        let checkpoint = Box::new(move |study: &Study<A>| -> Result<(), BoxedError> {
+            save(study).map_err(Into::into)
+        });
         Self {
             checkpoint,
             checkpoint_every: every,
