@@ -45,11 +45,11 @@ fn saved_after(study: Box<dyn AnyStudy>, pulls: usize, retires: bool) -> String 
     })
 }
 
-/// Changes a byte, or puts an extreme number where an integer or a float may have been.
+/// Changes a byte or a list, or puts an extreme number where an integer or a float may have been.
 fn mutate(bytes: &mut Vec<u8>, seed: u64) {
     let mut rng = rng(seed);
     let start = rng.random_range(0..bytes.len());
-    let (length, replacement) = match rng.random_range(0..8) {
+    let (length, replacement) = match rng.random_range(0..11) {
         0 => (1, vec![rng.random()]),
         1 => (1, vec![bytes[start] ^ 1 << rng.random_range(0..8)]),
         2 => (
@@ -58,6 +58,24 @@ fn mutate(bytes: &mut Vec<u8>, seed: u64) {
         ),
         3 => (1, vec![rng.random_range(0..7)]),
         4 => (rng.random_range(0..3), vec![0; rng.random_range(0..3)]),
+        8..=10 => {
+            // Where the byte is the length of a list, this empties, shortens or lengthens it.
+            let (count, size) = (
+                bytes[start],
+                *[1, 2, 4, 8, 9, 10, 16, 17, 25, 27, 33]
+                    .choose(&mut rng)
+                    .unwrap(),
+            );
+            let item = bytes.iter().copied().skip(start + 1).take(size);
+            match rng.random_range(0..3) {
+                0 => (1 + usize::from(count) * size, vec![0]),
+                1 => (1 + size, vec![count.wrapping_sub(1)]),
+                _ => (
+                    1,
+                    std::iter::once(count.wrapping_add(1)).chain(item).collect(),
+                ),
+            }
+        }
         5 | 6 => {
             let integers = [0, 1 << 24, u32::MAX.into(), 1 << 53, 1 << 63, u64::MAX];
             let length = bytes[start..]
