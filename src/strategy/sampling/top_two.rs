@@ -168,7 +168,7 @@ impl TopTwoSampling {
             .unwrap_or_else(|| contest.matchup(challenger, contest.leader_estimates()));
         let leader = contest.leaders()[matchup.seat];
         let credit = &mut self.credit[leader];
-        let (arm, earned) = if *credit > 0.0 {
+        let (arm, earned) = if *credit > 0.5 {
             (leader, matchup.leader_share - 1.0)
         } else {
             (challenger, matchup.leader_share)

@@ -1,0 +1,13 @@
+//! Evidence, confidence sequences, and the algorithms that stop on them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod any_numbers;
+mod extremes;
+mod formulas;
+mod outcomes;
+mod pulls;
+mod sequences;
+mod totals;
+mod validity;
