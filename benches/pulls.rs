@@ -16,6 +16,8 @@ use bestarm::simulation::{Estimate, MonteCarlo};
 use bestarm::strategy::stopping::Threshold;
 use bestarm::theory::families::{abm_benchmarks, polynomial_gaps, slippage};
 use bestarm::{MAX_PULLS, RewardModel};
+use rand::RngExt;
+use std::collections::VecDeque;
 use std::time::Instant;
 use support::{MU1, MU2, alpha};
 
@@ -59,6 +61,29 @@ fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
     (ratios.map(f64::ln).sum::<f64>() / count).exp()
 }
 
+/// The mean pulls issued on mu1 by a study that keeps `in_flight` pulls outstanding.
+fn pulls_in_a_study(in_flight: usize) -> f64 {
+    const RUNS: u64 = 10_000;
+    let (mut rng, mut issued) = (support::rng(RUNS), 0_u64);
+    for seed in 0..RUNS {
+        let mut study =
+            Study::new(with_confidence(DELTA), Problem::binary(MU1.len()), seed).unwrap();
+        let mut tickets = VecDeque::new();
+        while let Ask::Pull(ticket) = study.ask() {
+            issued += 1;
+            tickets.push_back(ticket);
+            if tickets.len() == in_flight
+                && let Some(ticket) = tickets.pop_front()
+            {
+                study
+                    .tell(ticket, rng.random_bool(MU1[ticket.arm()]))
+                    .unwrap();
+            }
+        }
+    }
+    issued as f64 / RUNS as f64
+}
+
 fn targets() {
     let algorithm = with_confidence(DELTA);
     let rows = [
@@ -97,6 +122,10 @@ fn targets() {
     }
     let ratios = rows.iter().map(|(_, peer, pulls)| pulls.mean / peer);
     println!("| geometric mean | | | {:.2} |\n", geometric_mean(ratios));
+    let (alone, crowded) = (pulls_in_a_study(1), pulls_in_a_study(32));
+    println!(
+        "mu1 in a study: {alone:.0} pulls with 1 in flight, {crowded:.0} with 32 (target: 10% more)\n"
+    );
 }
 
 /// The ratios of `with_confidence` to the three thresholds, row by row.

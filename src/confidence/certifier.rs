@@ -56,9 +56,11 @@ impl Certifier {
     /// Requires only that each arm's totals cover that arm's pulls up to some moment of its
     /// own, even one that depends on the rewards. This takes more pulls.
     #[must_use]
-    pub fn per_arm_order(mut self) -> Self {
-        self.per_arm_order = true;
-        self
+    pub fn per_arm_order(self) -> Self {
+        Self {
+            per_arm_order: true,
+            ..self
+        }
     }
 
     /// Whether the `leaders` are certified to within `epsilon`.

@@ -136,9 +136,9 @@ impl Evidence {
     pub(crate) fn standard_error_at(&self, count: f64) -> f64 {
         let variance = match self.family {
             Family::KnownScale => 1.0,
-            // A few rewards at either end of the range may have been missed.
+            // A few rewards at the end of the range may have been missed.
             Family::Bounded { room, variance, .. } => {
-                variance + (2.0 * room * room + 0.02) / (count + 3.0)
+                variance + (2.0 * room * room + 1e-60) / (count + 3.0)
             }
             // A few rewards may lie close together by chance.
             Family::UnknownScale => (1.0 + 2.5 / (count - 1.75)).powi(4),

@@ -70,16 +70,22 @@ macro_rules! race_preset {
         impl $preset {
             /// Accepts an arm whose mean is within `epsilon` of the best, in the rewards' units.
             #[must_use]
-            pub fn epsilon(mut self, epsilon: f64) -> Self {
-                self.guarantee.epsilon = epsilon;
-                self
+            pub fn epsilon(self, epsilon: f64) -> Self {
+                let guarantee = Guarantee {
+                    epsilon,
+                    ..self.guarantee
+                };
+                Self { guarantee, ..self }
             }
 
             /// Certifies the best `top` arms, which [`Outcome::top`](crate::Outcome::top) lists.
             #[must_use]
-            pub fn top(mut self, top: usize) -> Self {
-                self.guarantee.rank = top;
-                self
+            pub fn top(self, top: usize) -> Self {
+                let guarantee = Guarantee {
+                    rank: top,
+                    ..self.guarantee
+                };
+                Self { guarantee, ..self }
             }
 
             /// Gives up, without a certificate, after this many pulls in place of

@@ -224,6 +224,46 @@ fn any_two_of_three_tied_best_arms_are_certified() {
     }
 }
 
+/// A lucky bad arm among the leaders has to be found out while the good arms tie.
+#[test]
+fn the_top_arms_may_tie_with_each_other() {
+    let (mut arms, mut rng) = (Bandit::gaussian(&[0.3, 0.0, 0.3], 1.0).unwrap(), rng(1));
+    let algorithm = with_confidence(0.2).top(2).max_pulls(100_000);
+    assert!((0..1_000).all(|_| {
+        algorithm
+            .run(&mut arms, &mut rng)
+            .unwrap()
+            .certified()
+            .is_some()
+    }));
+}
+
+#[test]
+fn all_but_the_worst_cost_about_as_much_as_the_best() {
+    let pulls = |sign: f64, top| {
+        let means: Vec<f64> = (0..200).map(|arm| sign * f64::from(arm.min(1))).collect();
+        run(
+            with_confidence(0.01).top(top),
+            Bandit::gaussian(&means, 1.0).unwrap(),
+        )
+        .pulls() as f64
+    };
+    assert!((0.5..2.0).contains(&(pulls(1.0, 199) / pulls(-1.0, 1))));
+}
+
+#[test]
+fn a_perfect_leader_needs_little_from_the_others() {
+    let outcome = run(
+        with_confidence(0.05).epsilon(0.01),
+        Bandit::bernoulli(&[1.0; 100]).unwrap(),
+    );
+    assert!(
+        outcome.certified().is_some() && outcome.pulls() < 2_000,
+        "{}",
+        outcome.pulls()
+    );
+}
+
 #[test]
 fn trivial_questions_take_few_pulls() {
     let coins = |arms| Bandit::bernoulli(&vec![0.5; arms]).unwrap();

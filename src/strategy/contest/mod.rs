@@ -11,7 +11,7 @@ use crate::outcome::Guarantee;
 use judge::Judge;
 
 /// Below this progress a pair is not worth the cost of its test.
-const FIRST_TEST: f64 = 0.9;
+pub(crate) const FIRST_TEST: f64 = 0.9;
 
 /// The leaders, and which challengers have passed the pair test against all of them.
 ///

@@ -3,18 +3,22 @@
 use crate::algorithm::SearchRng;
 use crate::error::{Result, require_intact};
 use crate::outcome::Guarantee;
-use crate::strategy::contest::{Contest, Estimate, Finding, Matchup, Role, Standard};
+use crate::strategy::contest::{Contest, Estimate, FIRST_TEST, Finding, Matchup, Role, Standard};
 use crate::strategy::stopping::Threshold;
 use crate::strategy::{Choice, SamplingPolicy, StoppingRule, Strategy, Tally, Tournament};
 
 /// The nats added to a challenger's index for each doubling of its pulls. Without them, two
 /// equal bad arms could take every pull while the best arm waits.
-const EXPLORATION: f64 = 1.8;
+const EXPLORATION: f64 = 1.5;
 
-/// A challenger that has passed is pulled again if the square of its progress is less than this
+/// An arm that has been cleared is pulled again if the square of its progress is less than this
 /// for each doubling by which its pulls are below the average. So a run in which the best arm was
 /// cleared by bad luck recovers, and does not go on to its cap between equal bad arms.
 const REVIVAL: f64 = 0.3;
+
+/// An arm whose rewards are all at one end of the range seems to have no uncertainty on that
+/// side. It is pulled regardless once it is this many doublings below the average.
+const NEGLECT: f64 = 2.5;
 
 /// A batch is this share of an arm's pulls, times the square of the progress still needed, so
 /// that it is too small to carry a pair across the boundary unseen.
@@ -104,31 +108,34 @@ impl TopTwoSampling {
     fn rekey_all(&mut self, tally: &Tally) {
         self.reference.clear();
         self.reference.extend(self.contest.leader_estimates());
-        self.average = doublings(tally.total_told()) - doublings(tally.arms() as u64);
+        self.average = doublings(tally.total_told() / tally.arms() as u64);
         let mut queue = std::mem::take(&mut self.queue);
         queue.rekey(|arm| self.key(arm, tally));
         self.queue = queue;
     }
 
-    /// Minus a challenger's index: the nats that separate it from the leaders, plus exploration.
+    /// The nats that separate `arm` from its opponent, plus exploration. Lower is more urgent.
+    /// An arm that is `cleared` has no index unless it is due for revival.
+    #[inline]
+    fn index(&self, arm: usize, matchup: &Matchup, cleared: bool, tally: &Tally) -> Option<f64> {
+        let pulls = doublings(tally.asked(arm));
+        let separation = matchup.progress * matchup.progress.abs();
+        if cleared {
+            (separation.max(0.0) < REVIVAL * (self.average - pulls)).then_some(f64::MIN)
+        } else {
+            Some((self.contest.level() * separation + EXPLORATION * pulls).min(f64::MAX))
+        }
+    }
+
     #[inline]
     fn key(&self, arm: usize, tally: &Tally) -> f64 {
-        let (role, pulls) = (self.contest.role(arm), doublings(tally.asked(arm)));
-        if role != Role::Open && (role != Role::Passed || pulls >= self.average) {
+        let role = self.contest.role(arm);
+        if matches!(role, Role::Leader | Role::Retired) {
             return Tournament::OUT;
         }
-        let progress = self
-            .contest
-            .matchup(arm, self.reference.iter().copied())
-            .progress;
-        let separation = progress * progress.abs();
-        if role == Role::Open {
-            (-self.contest.level() * separation - EXPLORATION * pulls).max(f64::MIN)
-        } else if separation < REVIVAL * (self.average - pulls) {
-            f64::MAX
-        } else {
-            Tournament::OUT
-        }
+        let matchup = self.contest.matchup(arm, self.reference.iter().copied());
+        let index = self.index(arm, &matchup, role == Role::Passed, tally);
+        index.map_or(Tournament::OUT, |index| -index)
     }
 
     #[inline]
@@ -158,34 +165,61 @@ impl TopTwoSampling {
         None
     }
 
-    /// The leader or the first challenger, and a batch of at most `most` pulls.
+    /// Of several leaders, the most urgent against `challenger`, unless all are nearly clear.
+    fn opponent(&self, challenger: usize, tally: &Tally) -> Option<(usize, Matchup)> {
+        let contest = &self.contest;
+        let leaders = contest.leaders().iter().zip(contest.leader_estimates());
+        let indexed = leaders.filter_map(|(&leader, estimate)| {
+            let matchup = contest.matchup(challenger, std::iter::once(estimate));
+            let index = self.index(leader, &matchup, matchup.progress >= FIRST_TEST, tally)?;
+            Some((index, (leader, matchup)))
+        });
+        indexed
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, opponent)| opponent)
+    }
+
+    /// The first challenger or its opponent, and a batch of at most `most` pulls.
     #[inline]
     fn next_batch(&mut self, tally: &Tally, most: u64) -> (usize, u64) {
         let (contest, challenger) = (&self.contest, self.queue.winner().0);
-        let matchup = self
+        let closest = self
             .next
             .take()
             .unwrap_or_else(|| contest.matchup(challenger, contest.leader_estimates()));
-        let leader = contest.leaders()[matchup.seat];
-        let credit = &mut self.credit[leader];
-        let (arm, earned) = if *credit > 0.5 {
-            (leader, matchup.leader_share - 1.0)
-        } else {
-            (challenger, matchup.leader_share)
-        };
+        let opponent = (contest.leaders().len() > 1).then(|| self.opponent(challenger, tally));
+        let (leader, matchup) = opponent
+            .flatten()
+            .unwrap_or((contest.leaders()[closest.seat], closest));
+
         let distance = contest.shortfall(challenger, &matchup);
-        let share = (BATCH * distance * distance).clamp(SMALLEST, LARGEST);
-        let count = ((share * tally.asked(arm) as i64 as f64) as i64 as u64 + 1).min(most);
-        *credit += earned * count as i64 as f64;
+        let growth = (BATCH * distance * distance).clamp(SMALLEST, LARGEST);
+        let [own, other] = [leader, challenger].map(|arm| {
+            let asked = tally.asked(arm);
+            let count = ((growth * asked as i64 as f64) as i64 as u64 + 1).min(most);
+            (arm, count, doublings(asked) < self.average - NEGLECT)
+        });
+        let (credit, share) = (&mut self.credit[leader], matchup.leader_share);
+        let repaid = (1.0 - share) * own.1 as i64 as f64;
+        let earned = share * other.1 as i64 as f64;
+        // Unless one of the two is neglected, take the batch that leaves the credit nearer zero.
+        let (arm, count, _) = if own.2 != other.2 {
+            if own.2 { own } else { other }
+        } else if *credit + earned > repaid - *credit {
+            *credit -= repaid;
+            own
+        } else {
+            *credit += earned;
+            other
+        };
         (arm, count)
     }
 }
 
-/// Roughly the binary logarithm of `count`: a float's bits are a piecewise-linear one.
+/// Roughly the binary logarithm of `count`, plus a constant: a float's bits are a piecewise-linear one.
 #[inline]
 fn doublings(count: u64) -> f64 {
-    let bits = (count as i64 as f64).to_bits() as i64 - 1_f64.to_bits() as i64;
-    bits as f64 / (1_u64 << 52) as f64
+    (count as i64 as f64).to_bits() as i64 as f64 / (1_u64 << 52) as f64
 }
 
 impl SamplingPolicy for TopTwoSampling {
