@@ -118,7 +118,7 @@ impl Contest {
     /// Starts afresh from the arms in play. At least one of them is left as a challenger.
     pub(crate) fn begin(&mut self, tally: &Tally) {
         let active = tally.active();
-        let (leaders, challengers) = active.split_at(self.guarantee.rank.min(active.len() - 1));
+        let (leaders, challengers) = active.split_at(self.guarantee.rank.min(active.len() - 1).max(1));
         leaders.clone_into(&mut self.leaders);
         self.entries.clear();
         self.entries.resize(tally.arms(), Entry::default());

@@ -253,6 +253,11 @@ impl SamplingPolicy for TopTwoSampling {
 
     #[inline]
     fn observe(&mut self, arm: usize, tally: &Tally, _: &mut SearchRng) {
+        // While more of this arm's results are on their way, it is enough to look at a few.
+        let told = tally.rewards(arm).count();
+        if told < tally.asked(arm) && !told.is_multiple_of(LONGEST_STREAK) {
+            return;
+        }
         match self.streak {
             // The last pulls before the cap end a streak early.
             Some((last, 1..)) if last == arm && tally.total_asked() < tally.limit() => return,
