@@ -118,14 +118,14 @@ pub(crate) fn least_epsilon<'a>(
     pairs: impl Iterator<Item = (&'a Summary, &'a Summary)> + Clone,
 ) -> f64 {
     // Starting from the pair that looks hardest leaves few others to search.
-    let deficit = |pair: &(&Summary, &Summary)| test.rough_epsilon(pair.0, pair.1);
+    let deficit = |pair: &(&Summary, &Summary)| -> f64 { test.rough_epsilon(pair.0, pair.1) };
     let hardest = pairs.clone().map(|pair| (deficit(&pair), pair));
     let hardest = hardest
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, pair)| pair);
     let mut epsilon = 0.0;
     for (leader, challenger) in hardest.into_iter().chain(pairs) {
-        let passes = |epsilon| test.margin(leader, challenger, epsilon) >= 0.0;
+        let passes = |epsilon: f64| -> bool { test.margin(leader, challenger, epsilon) >= 0.0 };
         if epsilon < f64::INFINITY && !passes(epsilon) {
             epsilon = least_passing(epsilon, passes);
         }

@@ -18,7 +18,7 @@ impl Demands {
     /// From the nats that suffice from the leader alone, the challenger alone, or both together.
     pub(super) fn new(leader: f64, challenger: f64, level: f64) -> Self {
         let level = level.min(leader + challenger);
-        let split = |alone: f64| {
+        let split = |alone: f64| -> (f64, f64) {
             (
                 (2.0 * alone.min(level)).sqrt(),
                 (2.0 * (level - alone).max(0.0)).sqrt(),

@@ -3,6 +3,7 @@
 //! Intervals and stopping rules are built from it alone. `docs/guarantees.md` has the proofs.
 
 use super::RewardModel;
+use super::products::Products;
 use super::stakes::{Ladder, WINDOW};
 use crate::Summary;
 
@@ -16,16 +17,21 @@ pub(crate) enum Side {
     Below,
 }
 
+impl Side {
+    pub(super) const BOTH: [Self; 2] = [Self::Above, Self::Below];
+}
+
 /// Evidence that an arm's mean is on one side of a candidate.
 ///
 /// A candidate is given by its *distance* from the sample mean, in the rewards' units, and
 /// positive where the data speak against it. The evidence grows with the distance.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Evidence {
+pub(crate) struct Evidence<'a> {
     count: f64,
     /// The unit in which `family` measures distances.
     scale: f64,
     family: Family,
+    products: Option<&'a Products>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,16 +68,17 @@ impl Winnings {
     /// The weighted sums of `wealth` and of `growth`.
     #[inline]
     pub(super) fn weighted(&self, weights: &[f64]) -> (f64, f64) {
-        let dot = |terms: &[f64; WINDOW]| terms.iter().zip(weights).map(|(a, b)| a * b).sum();
+        let dot =
+            |terms: &[f64; WINDOW]| -> f64 { terms.iter().zip(weights).map(|(a, b)| a * b).sum() };
         (dot(&self.wealth), dot(&self.growth))
     }
 }
 
-impl Evidence {
+impl<'a> Evidence<'a> {
     #[inline]
     pub(crate) fn new(model: RewardModel, summary: &Summary, side: Side) -> Self {
         let count = summary.weight();
-        let variance = || summary.sum_of_squares() / count;
+        let variance = || -> f64 { summary.sum_of_squares() / count };
         let (scale, family) = match model {
             _ if count == 0.0 => (1.0, Family::Silent),
             RewardModel::SubGaussian { sigma } => (sigma, Family::KnownScale),
@@ -102,7 +109,14 @@ impl Evidence {
             count,
             scale,
             family,
+            products: None,
         }
+    }
+
+    /// Uses `products` of the same bounded rewards, where they have the rung, in place of the
+    /// bound that the summary gives.
+    pub(super) fn sharpened(self, products: Option<&'a Products>) -> Self {
+        Self { products, ..self }
     }
 
     /// Whether the logarithm of the evidence is convex in the distance, and the evidence is a
@@ -165,7 +179,7 @@ impl Evidence {
         // Near the sample mean no stake wins, and what matters is to lose little.
         let least = 1.5 / count.sqrt();
         match self.family {
-            Family::KnownScale => self.collect(ladder, distance.max(least), |stake| Tangent {
+            Family::KnownScale => self.collect(ladder, distance.max(least), |_, stake| Tangent {
                 value: count * stake * (distance - 0.5 * stake),
                 slope: count * stake,
             }),
@@ -187,11 +201,11 @@ impl Evidence {
                 self.collect(
                     ladder,
                     if two_valued { best.ln_1p() } else { best },
-                    |rung| {
+                    |rung, size| {
                         let stake = if two_valued {
-                            rung.min(60.0).exp_m1()
+                            size.min(60.0).exp_m1()
                         } else {
-                            rung
+                            size
                         };
                         let (at_mean, at_candidate) = (1.0 + stake * room, 1.0 + stake * candidate);
                         // Beyond the sample mean the other form of the ratio is the accurate one.
@@ -200,8 +214,13 @@ impl Evidence {
                         } else {
                             -(-stake * distance / at_mean).ln_1p()
                         };
-                        let spread = beyond * (stake * excess / at_mean).ln_1p()
-                            - at_end * (stake * room).ln_1p();
+                        let spread = match self.products.and_then(|products| products.log(rung)) {
+                            Some(product) => product - count * (stake * room).ln_1p(),
+                            None => {
+                                beyond * (stake * excess / at_mean).ln_1p()
+                                    - at_end * (stake * room).ln_1p()
+                            }
+                        };
                         Tangent {
                             value: count * gain + spread,
                             slope: count * stake / at_candidate,
@@ -212,7 +231,7 @@ impl Evidence {
             Family::UnknownScale => {
                 let effect = distance.clamp(0.0, 1e100);
                 let best = 2.0 * effect.max(least);
-                self.collect(ladder, best, |stake| {
+                self.collect(ladder, best, |_, stake| {
                     let signal = count * stake * stake;
                     let noise = 1.0 + signal + effect * effect;
                     let ratio = signal / noise * effect * effect;
@@ -225,7 +244,7 @@ impl Evidence {
                     }
                 })
             }
-            Family::Silent => self.collect(ladder, 1.0, |_| Tangent {
+            Family::Silent => self.collect(ladder, 1.0, |_, _| Tangent {
                 value: 0.0,
                 slope: 0.0,
             }),
@@ -233,9 +252,10 @@ impl Evidence {
     }
 
     #[inline]
-    fn collect(&self, ladder: &Ladder, best: f64, term: impl Fn(f64) -> Tangent) -> Winnings {
+    fn collect(&self, ladder: &Ladder, best: f64, term: impl Fn(i32, f64) -> Tangent) -> Winnings {
         let (first, stakes) = ladder.window(best);
-        let terms = stakes.map(term);
+        let terms: [Tangent; WINDOW] =
+            std::array::from_fn(|place| term(first + place as i32, stakes[place]));
         let log_scale = terms
             .iter()
             .fold(f64::MIN, |most, term| most.max(term.value));

@@ -79,8 +79,15 @@ impl Inversion {
     }
 
     pub(crate) fn interval(&self, summary: &Summary) -> Interval {
-        let [below, above] = [Side::Above, Side::Below].map(|side| {
-            let evidence = Evidence::new(self.model, summary, side);
+        self.invert(
+            summary,
+            Side::BOTH.map(|side| Evidence::new(self.model, summary, side)),
+        )
+    }
+
+    /// The interval from the evidence on [both sides](Side::BOTH) of the rewards in `summary`.
+    pub(super) fn invert(&self, summary: &Summary, sides: [Evidence; 2]) -> Interval {
+        let [below, above] = sides.map(|evidence| {
             let guess = evidence.standard_error() * (2.0 * self.level + 4.0).sqrt();
             evidence.reach(&self.ladder, self.level, guess)
         });
@@ -118,7 +125,8 @@ impl RewardModel {
     pub fn check_summary(&self, summary: &Summary) -> Result<()> {
         const ROUNDING: f64 = 1e-5;
         self.validate()?;
-        let impossible = |reason| Err(Error::ImpossibleSummary { reason });
+        let impossible =
+            |reason: String| -> Result<()> { Err(Error::ImpossibleSummary { reason }) };
         if !summary.is_intact() {
             return impossible("sums that are out of range".to_owned());
         }

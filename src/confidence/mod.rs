@@ -16,6 +16,7 @@ mod interval;
 mod model;
 mod normal_mixture;
 mod pair;
+mod products;
 mod sequence;
 mod stakes;
 

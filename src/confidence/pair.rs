@@ -77,7 +77,7 @@ impl PairTest {
             );
         } else {
             // One arm's evidence alone is worth more when the other side has many arms.
-            let odds = |others: f64| 0.01 + 0.18 * others.ln();
+            let odds = |others: f64| -> f64 { 0.01 + 0.18 * others.ln() };
             let total = 1.0 + odds(good) + odds(bad);
             let (leader, challenger) = (odds(good) / total / bad, odds(bad) / total / good);
             let both = 1.0 / (total * bad * good);
@@ -90,7 +90,7 @@ impl PairTest {
                 both,
                 offsets: ladder.offsets(imbalance, width),
             };
-            let needed = |share: f64| level - share.ln() + 2.0;
+            let needed = |share: f64| -> f64 { level - share.ln() + 2.0 };
             demands = Demands::new(needed(leader), needed(challenger), needed(both) + width);
         }
         Self {
@@ -112,14 +112,11 @@ impl PairTest {
         };
         if let Some((low, high)) = self.model.range() {
             // An arm with no rewards is no worse, and no better, than an end of the range.
-            let alone = |evidence: &Evidence| Pair {
-                gap: evidence.room() - (high - low - epsilon),
-                ..pair
-            };
+            let shortfall = high - low - epsilon;
             match (leader.count(), challenger.count()) {
-                _ if epsilon >= high - low => return f64::INFINITY,
-                (1.., 0) => return alone(&pair.leader).one_sided(Side::Above),
-                (0, 1..) => return alone(&pair.challenger).one_sided(Side::Below),
+                _ if shortfall <= 0.0 => return f64::INFINITY,
+                (1.., 0) => return pair.one_sided(Side::Above, shortfall),
+                (0, 1..) => return pair.one_sided(Side::Below, shortfall),
                 _ => {}
             }
         }
@@ -154,17 +151,16 @@ fn product_level(log_level: f64) -> f64 {
 
 /// The candidate means of a pair, indexed by the leader's distance. The two distances total
 /// `gap`.
-#[derive(Clone, Copy)]
 struct Pair<'a> {
     test: &'a PairTest,
-    leader: Evidence,
-    challenger: Evidence,
+    leader: Evidence<'a>,
+    challenger: Evidence<'a>,
     gap: f64,
 }
 
 impl Pair<'_> {
-    /// The margin from one arm's evidence at the distance `gap`.
-    fn one_sided(&self, side: Side) -> f64 {
+    /// The margin from one arm's evidence against a mean `from_end` inside the range.
+    fn one_sided(&self, side: Side, from_end: f64) -> f64 {
         let (leader, challenger) = match self.test.rule {
             Rule::Joint {
                 leader, challenger, ..
@@ -175,7 +171,11 @@ impl Pair<'_> {
             Side::Above => (self.leader, leader),
             Side::Below => (self.challenger, challenger),
         };
-        evidence.at(&self.test.ladder, self.gap).value - price - self.test.level
+        evidence
+            .at(&self.test.ladder, evidence.room() - from_end)
+            .value
+            - price
+            - self.test.level
     }
 
     fn margin(&self) -> f64 {
@@ -194,18 +194,22 @@ impl Pair<'_> {
                 both,
                 offsets,
             } => {
-                let statistic = |at| self.joint(at, [leader, challenger, both], offsets);
+                let statistic = |at: f64| -> (Tangent, f64) {
+                    self.joint(at, [leader, challenger, both], offsets)
+                };
                 let scale = errors.0.min(errors.1);
                 convex_margin(statistic, self.test.level, (low, high), guess, scale)
             }
             Rule::Separate { leader, challenger } => {
-                let paid = |evidence: &Evidence, distance, price: f64| {
+                let paid = |evidence: &Evidence, distance: f64, price: f64| -> f64 {
                     (evidence.at(&self.test.ladder, distance).value - price).max(0.0)
                 };
-                let parts = |at: f64| Parts {
-                    at,
-                    rising: paid(&self.leader, at, leader) - self.test.level,
-                    falling: paid(&self.challenger, self.gap - at, challenger),
+                let parts = |at: f64| -> Parts {
+                    Parts {
+                        at,
+                        rising: paid(&self.leader, at, leader) - self.test.level,
+                        falling: paid(&self.challenger, self.gap - at, challenger),
+                    }
                 };
                 // Beyond either sample mean, one factor is 1 and the other only grows.
                 let ends = (parts(low.max(0.0)), parts(high.min(self.gap)));
@@ -234,7 +238,7 @@ impl Pair<'_> {
         let own = leader.weighted(&ladder.weights.starting_at::<WINDOW>(leader.first));
         let other = challenger.weighted(&weights);
         let apart = (own.0 * other.0, own.1 * other.0 - own.0 * other.1);
-        let blend = |tied: f64, apart: f64| tied + UNTIED * (apart - tied);
+        let blend = |tied: f64, apart: f64| -> f64 { tied + UNTIED * (apart - tied) };
         let both = (blend(both.0, apart.0), blend(both.1, apart.1));
         let terms = [
             (leader.log_scale, own),
@@ -252,7 +256,7 @@ impl Pair<'_> {
             value: log_scale + wealth.ln(),
             slope: growth / wealth,
         };
-        let alone = |arm: usize| terms[arm].0 + (shares[arm] * terms[arm].1.0).ln();
+        let alone = |arm: usize| -> f64 { terms[arm].0 + (shares[arm] * terms[arm].1.0).ln() };
         (tangent, alone(0).min(alone(1)))
     }
 }
@@ -325,7 +329,7 @@ fn monotone_margin(
         return value.min(-f64::MIN_POSITIVE);
     }
     *effort -= 1;
-    let mut half = |left: Parts, right: Parts| {
+    let mut half = |left: Parts, right: Parts| -> f64 {
         monotone_margin(parts, left, right, 0.5 * (left.at + right.at), effort)
     };
     match half(left, middle) {

@@ -2,6 +2,7 @@
 
 use super::evidence::{Evidence, Side};
 use super::interval::Inversion;
+use super::products::Products;
 use super::{Domain, Interval, NormalMixture, RewardModel};
 use crate::Summary;
 use crate::concentration::{HoeffdingRadius, IteratedLogRadius};
@@ -32,6 +33,8 @@ pub struct ConfidenceSequence {
     model: RewardModel,
     method: Method,
     summary: Summary,
+    /// For bounded rewards that have all come one at a time.
+    products: Option<[Products; 2]>,
     interval: Interval,
     consistent: bool,
 }
@@ -54,7 +57,11 @@ impl ConfidenceSequence {
     /// If the model is invalid, or `delta` is not strictly between 0 and 1.
     pub fn new(model: RewardModel, delta: f64) -> Result<Self> {
         let inversion = Inversion::new(model, check_delta(delta)?, 1);
-        Self::start(model, Method::Evidence(inversion))
+        let is_bounded = matches!(model, RewardModel::Bounded { .. });
+        Ok(Self {
+            products: is_bounded.then(|| [Products::new(&inversion.ladder); 2]),
+            ..Self::start(model, Method::Evidence(inversion))?
+        })
     }
 
     /// Hoeffding's bound with a share of `delta` for each count (Stephens 2022, Lemma 3.6, for
@@ -107,6 +114,7 @@ impl ConfidenceSequence {
             model,
             method,
             summary: Summary::EMPTY,
+            products: None,
             interval: Interval::allowed_by(model),
             consistent: true,
         })
@@ -118,17 +126,28 @@ impl ConfidenceSequence {
     /// If the model does not allow it. The error calls the stream arm 0, and nothing changes.
     pub fn push(&mut self, reward: f64) -> Result<()> {
         let reward = Domain::of(Some(self.model)).check(0, reward)?;
-        self.absorb(&Summary::repeated(reward, 1))
+        self.check_room(1)?;
+        if let (Some([above, below]), Some((low, high))) = (&mut self.products, self.model.range())
+        {
+            above.push((reward - low) / (high - low));
+            below.push((high - reward) / (high - low));
+        }
+        self.absorb(&Summary::repeated(reward, 1));
+        Ok(())
     }
 
     /// Adds a batch of rewards, such as a day's, or the saved [`summary`](Self::summary) of an
-    /// earlier stream.
+    /// earlier stream. From then on, a sequence for a range has only the totals to go by, and
+    /// narrows a little more slowly.
     ///
     /// # Errors
     /// If the model does not allow these totals. Nothing changes.
     pub fn push_summary(&mut self, rewards: &Summary) -> Result<()> {
         self.model.check_summary(rewards)?;
-        self.absorb(rewards)
+        self.check_room(rewards.count())?;
+        self.products = None;
+        self.absorb(rewards);
+        Ok(())
     }
 
     /// The means that are not ruled out.
@@ -147,11 +166,14 @@ impl ConfidenceSequence {
         self.consistent
     }
 
-    fn absorb(&mut self, rewards: &Summary) -> Result<()> {
-        check_size("rewards", self.summary.count() + rewards.count(), MAX_PULLS)?;
+    fn check_room(&self, count: u64) -> Result<()> {
+        check_size("rewards", self.summary.count() + count, MAX_PULLS).map(drop)
+    }
+
+    fn absorb(&mut self, rewards: &Summary) {
         self.summary.merge(rewards);
         if self.summary.count() == 0 || !self.may_narrow() {
-            return Ok(());
+            return;
         }
         let latest = self.latest();
         self.interval = self.interval.intersection(&latest);
@@ -159,7 +181,13 @@ impl ConfidenceSequence {
             self.interval = latest.intersection(&Interval::allowed_by(self.model));
             self.consistent = false;
         }
-        Ok(())
+    }
+
+    fn evidence(&self) -> [Evidence<'_>; 2] {
+        Side::BOTH.map(|side| {
+            let products = self.products.as_ref().map(|both| &both[side as usize]);
+            Evidence::new(self.model, &self.summary, side).sharpened(products)
+        })
     }
 
     /// Most rewards move neither end, and one evaluation at each end shows that.
@@ -167,20 +195,24 @@ impl ConfidenceSequence {
         let Method::Evidence(inversion) = &self.method else {
             return true;
         };
-        let rules_out = |side, distance: f64| {
-            let evidence = Evidence::new(self.model, &self.summary, side);
-            distance > 1e200
-                || distance > 0.0
-                    && evidence.at(&inversion.ladder, distance).value > inversion.level
-        };
-        rules_out(Side::Above, self.summary.mean_above(self.interval.low))
-            || rules_out(Side::Below, -self.summary.mean_above(self.interval.high))
+        let distances = [
+            self.summary.mean_above(self.interval.low),
+            -self.summary.mean_above(self.interval.high),
+        ];
+        self.evidence()
+            .iter()
+            .zip(distances)
+            .any(|(evidence, distance)| {
+                distance > 1e200
+                    || distance > 0.0
+                        && evidence.at(&inversion.ladder, distance).value > inversion.level
+            })
     }
 
     fn latest(&self) -> Interval {
         let (count, weight) = (self.summary.count(), self.summary.weight());
         let radius = match &self.method {
-            Method::Evidence(inversion) => return inversion.interval(&self.summary),
+            Method::Evidence(inversion) => return inversion.invert(&self.summary, self.evidence()),
             Method::Hoeffding(radius) => radius.at(count),
             Method::IteratedLogarithm(radius) => radius.at(count),
             Method::NormalMixture { boundary, sigma } => sigma * boundary.height(weight) / weight,

@@ -26,7 +26,7 @@ impl Weights {
     /// The weights of `first`, `first + 1`, and so on.
     #[inline]
     pub(super) fn starting_at<const COUNT: usize>(&self, first: i32) -> [f64; COUNT] {
-        let below = |cell: usize| {
+        let below = |cell: usize| -> f64 {
             let edge = f64::from(first + cell as i32) - 0.5 - self.centre;
             0.5 * edge / (edge * edge + self.width * self.width).sqrt()
         };
@@ -77,13 +77,18 @@ impl Ladder {
         }
     }
 
+    #[inline]
+    pub(super) fn stake(&self, rung: i32) -> f64 {
+        (f64::from(rung) * self.step).exp()
+    }
+
     /// The first of the rungs around `stake`, and the stakes of all of them.
     #[inline]
     pub(super) fn window(&self, stake: f64) -> (i32, [f64; WINDOW]) {
         let position = stake.clamp(1.0 / LARGEST_STAKE, LARGEST_STAKE).ln() / self.step;
         // The shift makes truncation round down, which is cheaper than `floor`.
         let first = i32::from((position + 4096.0) as u16) - 4096 - WINDOW as i32 / 2;
-        let mut next = (f64::from(first) * self.step).exp();
+        let mut next = self.stake(first);
         let stakes = std::array::from_fn(|_| {
             let stake = next;
             next *= self.ratio;

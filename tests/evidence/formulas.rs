@@ -1,9 +1,10 @@
 //! The fast code against a slow, literal reading of `docs/guarantees.md`.
 
-use crate::support::cases;
-use bestarm::confidence::Certifier;
+use crate::support::{cases, rng};
+use bestarm::confidence::{Certifier, ConfidenceSequence};
 use bestarm::{RewardModel, Summary};
 use proptest::prelude::*;
+use rand::RngExt;
 
 const UNIT: RewardModel = RewardModel::Bounded {
     low: 0.0,
@@ -198,6 +199,34 @@ proptest! {
             prop_assert!(surplus > -1e-6 || end == 0.0 || end == 1.0, "{surplus} nats too narrow");
             prop_assert!(surplus < 1.2, "{surplus} nats too wide");
         }
+    }
+}
+
+/// A stream of bounded rewards bets on each one, so its ends are those of the exact products.
+#[test]
+fn a_stream_ends_where_the_products_cross() {
+    let (mixture, mut rng) = (Mixture::new(UNIT, 40_f64.ln()), rng(1));
+    let rewards: Vec<f64> = (0..1_000)
+        .map(|_| 0.2 + 0.2 * rng.random::<f64>())
+        .collect();
+    let mut sequence = ConfidenceSequence::new(UNIT, 0.05).unwrap();
+    rewards
+        .iter()
+        .for_each(|&reward| sequence.push(reward).unwrap());
+    let peak = |x: f64, orient: fn(f64) -> f64| {
+        let mut wealths = vec![1.0; RUNGS.len()];
+        let evidence = rewards.iter().map(|&reward| {
+            for (wealth, rung) in wealths.iter_mut().zip(RUNGS) {
+                let s = (f64::from(rung) * mixture.step).exp();
+                *wealth *= (1.0 + s * orient(reward)) / (1.0 + s * orient(x));
+            }
+            mixture.evidence(&wealths)
+        });
+        evidence.fold(0.0, f64::max)
+    };
+    let interval = sequence.interval();
+    for peak in [peak(interval.low, |x| x), peak(interval.high, |x| 1.0 - x)] {
+        assert!((40.0..150.0).contains(&peak), "{peak}");
     }
 }
 

@@ -15,9 +15,8 @@ pub(crate) const FIRST_TEST: f64 = 0.9;
 
 /// The leaders, and which challengers have passed the pair test against all of them.
 ///
-/// A pass is never forgotten by mistake or granted without a test, so once no challenger is open
-/// the leaders are certified. Which arms lead, and when a pair is tested, affect the pulls but
-/// never the guarantee.
+/// Once no challenger is open, the leaders are certified. Which arms lead, and when a pair is
+/// tested, affect the pulls but never the guarantee.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Contest {
@@ -118,7 +117,8 @@ impl Contest {
     /// Starts afresh from the arms in play. At least one of them is left as a challenger.
     pub(crate) fn begin(&mut self, tally: &Tally) {
         let active = tally.active();
-        let (leaders, challengers) = active.split_at(self.guarantee.rank.min(active.len() - 1).max(1));
+        let (leaders, challengers) =
+            active.split_at(self.guarantee.rank.min(active.len() - 1).max(1));
         leaders.clone_into(&mut self.leaders);
         self.entries.clear();
         self.entries.resize(tally.arms(), Entry::default());
@@ -182,7 +182,7 @@ impl Contest {
     pub(crate) fn review(&mut self, tally: &Tally) {
         self.reviewed_at = tally.total_told();
         self.judge.update(tally, self.leaders[0]);
-        let weakest = |this: &Self| {
+        let weakest = |this: &Self| -> (usize, f64) {
             let means = this
                 .leader_estimates()
                 .map(|leader| leader.mean)
@@ -320,13 +320,19 @@ impl Contest {
     }
 
     pub(crate) fn validate(&self, tally: &Tally) -> Result<()> {
-        let having = |role| (0..self.entries.len()).filter(move |&arm| self.role(arm) == role);
+        let having = |role: Role| -> Vec<usize> {
+            (0..self.entries.len())
+                .filter(|&arm| self.role(arm) == role)
+                .collect()
+        };
         let mut leaders = self.leaders.clone();
         leaders.sort_unstable();
         let intact = self.entries.len() == tally.arms()
-            && having(Role::Retired).eq((0..tally.arms()).filter(|&arm| !tally.is_active(arm)))
-            && having(Role::Leader).eq(leaders)
-            && having(Role::Open).count() == self.open
+            && having(Role::Retired)
+                .into_iter()
+                .eq((0..tally.arms()).filter(|&arm| !tally.is_active(arm)))
+            && having(Role::Leader) == leaders
+            && having(Role::Open).len() == self.open
             && self.open > 0
             && self.guarantee.rank > 0
             && self.leaders.len() == self.guarantee.rank.min(tally.active().len() - 1);

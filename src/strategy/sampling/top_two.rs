@@ -284,9 +284,11 @@ impl SamplingPolicy for TopTwoSampling {
             queued[arm] = true;
             queue.set(arm, Tournament::OUT);
         }
-        let fits = |(arm, queued): (usize, bool)| match self.contest.role(arm) {
-            Role::Passed => true,
-            role => queued == (role == Role::Open),
+        let fits = |(arm, queued): (usize, bool)| -> bool {
+            match self.contest.role(arm) {
+                Role::Passed => true,
+                role => queued == (role == Role::Open),
+            }
         };
         let intact = queued.into_iter().enumerate().all(fits)
             && self.credit.len() == tally.arms()

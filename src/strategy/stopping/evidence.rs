@@ -87,7 +87,7 @@ impl<P> StoppingRule<P> for EvidenceRule {
         if contest.is_review_due(tally) {
             contest.review(tally);
         }
-        let blocks = |contest: &mut Contest, arm| {
+        let blocks = |contest: &mut Contest, arm: usize| -> bool {
             contest.role(arm) == Role::Open
                 && matches!(contest.examine(arm, tally), Finding::Unchanged(_))
         };
