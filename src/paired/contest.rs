@@ -114,7 +114,7 @@ impl Contest {
 
     /// The index of the highest total among the `eligible`, with ties broken by lot.
     fn highest(&self, eligible: impl Fn(&Contender) -> bool) -> Option<usize> {
-        let lot_of = |contender: &Contender| lot(self.seed, contender.arm as u64);
+        let lot_of = |contender: &Contender| -> u64 { lot(self.seed, contender.arm as u64) };
         let candidates = (0..).zip(&self.contenders).filter(|(_, it)| eligible(it));
         let highest = candidates.max_by(|(_, a), (_, b)| {
             let by_total = a.total.total_cmp(&b.total);
@@ -183,7 +183,8 @@ impl Contest {
         let total = self.contenders[self.champion].total;
         if self.reigns > 0 {
             let reach = self.reach();
-            let hurdle = |rival: &Contender| if rival.superior.has_won() { 0.0 } else { reach };
+            let hurdle =
+                |rival: &Contender| -> f64 { if rival.superior.has_won() { 0.0 } else { reach } };
             self.highest(|rival| rival.total - total > hurdle(rival))
         } else {
             // A change forfeits evidence, so a lead within the tolerance is not worth one.
@@ -263,5 +264,53 @@ impl Contest {
         };
         let possible = self.contenders.iter().all(is_possible);
         require_intact(possible, "a contender's record is impossible")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn contest(arms: usize) -> Contest {
+        let mut contest = Contest::new(Guarantee {
+            delta: 0.01,
+            epsilon: 0.1,
+            rank: 1,
+        });
+        contest.reset(arms, 1_000_000, 1.0, 1);
+        contest
+    }
+
+    /// Scores the arms `times` times alike, and returns the champion and the contenders.
+    fn play(contest: &mut Contest, scores: &[f64], times: usize) -> (usize, Vec<usize>) {
+        for _ in 0..times {
+            contest
+                .contenders
+                .iter_mut()
+                .for_each(|it| it.latest = scores[it.arm]);
+            contest.settle();
+            contest.judge(drop);
+        }
+        let arms: Vec<usize> = contest.contenders.iter().map(|it| it.arm).collect();
+        (arms[contest.champion], arms)
+    }
+
+    #[test]
+    fn a_new_champion_inherits_no_winnings_from_the_tolerance() {
+        let mut contest = contest(3);
+        play(&mut contest, &[0.6, 0.5, 0.5], 1);
+        assert_eq!(play(&mut contest, &[0.5; 3], 50), (0, vec![0, 1, 2]));
+        assert_eq!(play(&mut contest, &[0.0, 1.0, 0.0], 3), (1, vec![0, 1, 2]));
+        assert_eq!(play(&mut contest, &[0.5; 3], 20), (1, vec![0, 1, 2]));
+        assert_eq!(play(&mut contest, &[0.5; 3], 50), (1, vec![1]));
+    }
+
+    #[test]
+    fn an_entrenched_champion_yields_only_to_proof() {
+        let mut contest = contest(3);
+        play(&mut contest, &[0.6, 0.5, 0.5], 1);
+        assert_eq!(play(&mut contest, &[0.5, 0.5, 0.54], 85), (0, vec![0, 2]));
+        assert_eq!(play(&mut contest, &[0.0, 0.0, 1.0], 10), (0, vec![0, 2]));
+        assert_eq!(play(&mut contest, &[0.0, 0.0, 1.0], 10), (2, vec![2]));
     }
 }

@@ -77,7 +77,7 @@ impl PairedRacingSearch {
 
     /// Keeps both cursors on their arms while `change` takes contenders out.
     fn thin_out(&mut self, change: impl FnOnce(&mut Contest, &mut [Standing])) {
-        let arm_at = |index: usize| self.contest.contenders[index].arm;
+        let arm_at = |index: usize| -> usize { self.contest.contenders[index].arm };
         let (to_ask, to_hear) = (arm_at(self.to_ask), arm_at(self.to_hear));
         change(&mut self.contest, &mut self.standings);
         self.to_hear = self.contest.index_from(to_hear);

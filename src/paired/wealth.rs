@@ -104,7 +104,8 @@ mod tests {
 
     #[test]
     fn bets_are_exactly_fair_between_arms_that_tie() {
-        let mean = |margins: &[f64]| expected(Wealth::new(1.0), margins, margins.len(), 0.0);
+        let mean =
+            |margins: &[f64]| -> f64 { expected(Wealth::new(1.0), margins, margins.len(), 0.0) };
         assert!((mean(&[4.0, -3.5, 1.0, 0.5, -2.0, 0.0]) - 1.0).abs() < 1e-12);
         assert!(mean(&[4.0, -3.5, 1.0, 0.4, -2.0, 0.0]) < 0.99);
         assert!(mean(&[4.0, -3.5, 1.0, 0.6, -2.0, 0.0]) > 1.01);

@@ -2,7 +2,7 @@
 
 use super::Totals;
 use super::rounding::Rounding;
-use crate::confidence::RewardModel;
+use crate::confidence::{Domain, RewardModel};
 use crate::error::{Error, MAX_MAGNITUDE, MAX_PULLS, Result, check_size};
 use crate::stats::Summary;
 
@@ -39,7 +39,7 @@ impl Bounds {
                 variance,
                 ..
             } = row;
-            let allowed = crate::confidence::Domain::of(Some(model));
+            let allowed = Domain::of(Some(model));
             let reason = format!(
                 "arm {arm} has a count of {count}, a mean of {mean:?} and a variance of \
                  {variance:?}, and its rewards must be {allowed}"
@@ -67,7 +67,7 @@ impl Bounds {
 
 /// The summaries with the lowest and the highest mean, unless there are none.
 fn extremes(row: &Totals, model: RewardModel, rounding: [Rounding; 2]) -> Option<[Summary; 2]> {
-    // The variance of fewer than two rewards is 0 however it is rounded.
+    // What this refuses, such as a negative variance, no rounding explains.
     Summary::new(row.count, row.mean, row.variance).ok()?;
     if row.count == 0 {
         return Some([Summary::EMPTY; 2]);
@@ -95,7 +95,7 @@ fn extremes(row: &Totals, model: RewardModel, rounding: [Rounding; 2]) -> Option
         None => {
             // Rewards that are all equal are no ground for a guess at their scale.
             let most = if row.variance > 0.0 { squares[1] } else { 0.0 };
-            let mean_at = |mean: f64| mean.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE);
+            let mean_at = |mean: f64| -> f64 { mean.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE) };
             Some(means.map(|mean| Summary::from_moments(row.count, mean_at(mean), most)))
         }
     }
@@ -120,7 +120,7 @@ fn in_range(
     let widest = |sum: f64| -> f64 {
         (sum * (count - sum) / count - sum.fract() * (1.0 - sum.fract())).max(0.0)
     };
-    let tolerated = |squares: f64| squares * (1.0 + VARIANCE_DRIFT) + drift;
+    let tolerated = |squares: f64| -> f64 { squares * (1.0 + VARIANCE_DRIFT) + drift };
     let whole = [least.ceil(), most.floor()];
     let central = (0.5 * count).floor().min(whole[1]).max(whole[0]);
     let greatest = [least, central.min(most), most].map(widest).into_iter();

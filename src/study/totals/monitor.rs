@@ -13,8 +13,8 @@ use crate::stats::Summary;
 /// Reviews an experiment from each arm's count, mean and variance, and keeps no state.
 ///
 /// It is for services that assign traffic by a split and add up results in a database. One that
-/// can keep a [`Study`](crate::Study) needs fewer pulls with
-/// [`with_confidence`](crate::with_confidence).
+/// can ask before each pull should use a [`Study`](crate::Study) of
+/// [`with_confidence`](crate::with_confidence), which has a sharper test.
 ///
 /// # Guarantee
 /// Review as often as you like, and split the traffic in any way. The chance that any review
@@ -153,8 +153,8 @@ impl Monitor {
         }
         let stored = totals.iter().filter(|row| !row.is_exact);
         let variances = stored.clone().map(|row| row.variance);
-        let observed = || variances.clone().fold(0.0, f64::max).sqrt();
-        let scale = model.sigma().unwrap_or_else(observed);
+        let observed = variances.clone().fold(0.0, f64::max).sqrt();
+        let scale = model.sigma().unwrap_or(observed);
         Ok([
             Rounding::of(stored.map(|row| row.mean), scale),
             Rounding::of(variances, scale * scale),
@@ -179,9 +179,9 @@ impl Monitor {
 fn leader_of(arms: &[Summary]) -> Option<usize> {
     let seed = arms.iter().fold(0, |seed, arm| lot(seed, arm.count()));
     let candidates = (0..arms.len()).filter(|&arm| arms[arm].count() > 0 || arms.len() == 1);
-    let rest = |arm: usize| (arms[arm].count(), lot(seed, arm as u64));
+    let rest = |arm: usize| -> (u64, u64) { (arms[arm].count(), lot(seed, arm as u64)) };
     // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
-    let mean = |arm: usize| arms[arm].mean() + 0.0;
+    let mean = |arm: usize| -> f64 { arms[arm].mean() + 0.0 };
     candidates.max_by(|&a, &b| {
         mean(a)
             .total_cmp(&mean(b))

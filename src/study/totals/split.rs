@@ -9,8 +9,7 @@ const EVEN_SHARE: f64 = 0.2;
 /// A cap that keeps squares finite.
 const HUGE: f64 = 1e100;
 
-/// Shares for all `arms`: positive for `leader` and the `doubtful` challengers, which have
-/// rewards in the leader's favour or none.
+/// Shares for all `arms`: positive for `leader` and for the `doubtful` challengers.
 pub(super) fn split(
     arms: &[Summary],
     leader: usize,
@@ -18,8 +17,8 @@ pub(super) fn split(
     model: RewardModel,
     epsilon: f64,
 ) -> Vec<f64> {
-    let contenders = || doubtful.iter().chain([&leader]).map(|&arm| &arms[arm]);
-    let total = |part: fn(&Summary) -> f64| -> f64 { contenders().map(part).sum() };
+    let contenders = doubtful.iter().chain([&leader]).map(|&arm| &arms[arm]);
+    let total = |part: fn(&Summary) -> f64| -> f64 { contenders.clone().map(part).sum() };
     let (pulls, squares) = (total(Summary::weight), total(Summary::sum_of_squares));
     // The scale of one more reward, which keeps a variance of zero from being believed.
     let pooled = (squares / pulls).sqrt();
@@ -44,7 +43,7 @@ pub(super) fn split(
         let (arm, noise) = (&arms[arm], variance(&arms[arm]));
         let hopeful_lead = (lead(arm) - (noise / (arm.weight() + 1.0)).sqrt()).max(0.0);
         let gap = (hopeful_lead + epsilon / unit).min(HUGE);
-        noise / (gap * gap + NOISE * (noise + variance(best)) / typical_pulls)
+        noise / (gap * gap + (noise + variance(best)) / typical_pulls)
     };
     let needs: f64 = doubtful.iter().map(need).sum();
     let mut shares = vec![0.0; arms.len()];
@@ -56,7 +55,7 @@ pub(super) fn split(
     }
     // The leader is in every comparison; this is its optimal share for normal rewards. One
     // that leads only by lot gets what its equal does.
-    let is_tied = |&&arm: &&usize| arms[arm].count() > 0 && lead(&arms[arm]) == 0.0;
+    let is_tied = |&&arm: &&usize| -> bool { arms[arm].count() > 0 && lead(&arms[arm]) == 0.0 };
     shares[leader] = match doubtful.iter().find(is_tied) {
         Some(&equal) => shares[equal],
         None if doubtful.is_empty() => 1.0,
@@ -65,4 +64,3 @@ pub(super) fn split(
     let total: f64 = shares.iter().sum();
     shares.iter().map(|share| share / total).collect()
 }
-const NOISE: f64 = 1.0;
