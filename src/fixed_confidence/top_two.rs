@@ -1,9 +1,12 @@
 //! Top-two sampling with a published threshold.
 
+use super::preset::{Certifying, OwnVerdict, strategy_preset};
 use crate::algorithm::DEFAULT_MAX_PULLS;
 use crate::outcome::Guarantee;
 use crate::strategy::contest::Standard;
+use crate::strategy::sampling::TopTwoSampling;
 use crate::strategy::stopping::Threshold;
+use crate::strategy::{BestMean, options};
 
 /// Top-two sampling that stops when the likelihood ratios reach a published threshold.
 ///
@@ -28,13 +31,13 @@ use crate::strategy::stopping::Threshold;
 ///
 /// # Source
 /// The stopping rule is that of Garivier and Kaufmann 2016. It departs from the usual top-two
-/// algorithms in two ways: [`TopTwoSampling`](crate::strategy::sampling::TopTwoSampling) picks
+/// algorithms in two ways: [`TopTwoSampling`] picks
 /// the challenger by a normal approximation, and a challenger whose likelihood ratio has once
 /// reached the threshold is pulled no more.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TopTwo {
-    guarantee: Guarantee,
-    standard: Standard,
+    goal: Guarantee,
+    threshold: Threshold,
     max_pulls: u64,
 }
 
@@ -42,8 +45,8 @@ impl TopTwo {
     /// Errs with probability at most `delta`.
     pub fn new(delta: f64) -> Self {
         Self {
-            guarantee: Guarantee::best_arm(delta),
-            standard: Standard::Ratio(Threshold::Published),
+            goal: Guarantee::best_arm(delta),
+            threshold: Threshold::Published,
             max_pulls: DEFAULT_MAX_PULLS,
         }
     }
@@ -54,67 +57,32 @@ impl TopTwo {
         self.threshold(Threshold::Heuristic)
     }
 
-    /// Uses `threshold` in place of [`Threshold::Published`].
-    #[must_use]
-    pub fn threshold(self, threshold: Threshold) -> Self {
-        Self {
-            standard: Standard::Ratio(threshold),
-            ..self
-        }
+    options!(epsilon, top, threshold);
+
+    fn parts(&self) -> (TopTwoSampling, OwnVerdict, BestMean) {
+        let Self {
+            goal, threshold, ..
+        } = *self;
+        let policy = TopTwoSampling::judged(Standard::Ratio {
+            delta: goal.delta,
+            threshold,
+        });
+        (
+            policy,
+            OwnVerdict {
+                goal,
+                is_heuristic: threshold == Threshold::Heuristic,
+            },
+            BestMean,
+        )
     }
 }
 
-/// The options and traits of a top-two race, for a struct with the fields of [`TopTwo`].
-macro_rules! race_preset {
-    ($preset:ident) => {
-        impl $preset {
-            /// Accepts an arm whose mean is within `epsilon` of the best, in the rewards' units.
-            #[must_use]
-            pub fn epsilon(self, epsilon: f64) -> Self {
-                let guarantee = Guarantee {
-                    epsilon,
-                    ..self.guarantee
-                };
-                Self { guarantee, ..self }
-            }
+strategy_preset!(TopTwo: TopTwoSampling, OwnVerdict, BestMean);
 
-            /// Certifies the best `top` arms, which [`Outcome::top`](crate::Outcome::top) lists.
-            #[must_use]
-            pub fn top(self, top: usize) -> Self {
-                let guarantee = Guarantee {
-                    rank: top,
-                    ..self.guarantee
-                };
-                Self { guarantee, ..self }
-            }
-
-            /// Gives up, without a certificate, after this many pulls in place of
-            /// [`DEFAULT_MAX_PULLS`].
-            #[must_use]
-            pub fn max_pulls(self, max_pulls: u64) -> Self {
-                Self { max_pulls, ..self }
-            }
-
-            $crate::algorithm::inherent_run!(Modelled);
-        }
-
-        impl $crate::Algorithm for $preset {
-            type Search = $crate::strategy::sampling::Race;
-
-            fn start(&self, setting: $crate::Setting, seed: u64) -> $crate::Result<Self::Search> {
-                let race =
-                    $crate::strategy::sampling::TopTwoSampling::race(self.guarantee, self.standard);
-                race.max_pulls(self.max_pulls).start(setting, seed)
-            }
-        }
-
-        impl $crate::FixedConfidenceAlgo for $preset {
-            fn guarantee(&self) -> Guarantee {
-                self.guarantee
-            }
-        }
-    };
+impl Certifying for TopTwoSampling {
+    #[inline]
+    fn verdict(&self) -> Option<&[usize]> {
+        self.leaders_if_certified()
+    }
 }
-pub(super) use race_preset;
-
-race_preset!(TopTwo);

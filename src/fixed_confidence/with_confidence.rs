@@ -1,8 +1,11 @@
 //! The fixed-confidence front door.
 
+use super::preset::{OwnVerdict, strategy_preset};
 use crate::algorithm::DEFAULT_MAX_PULLS;
 use crate::outcome::Guarantee;
 use crate::strategy::contest::Standard;
+use crate::strategy::sampling::TopTwoSampling;
+use crate::strategy::{BestMean, options};
 
 /// Finds the best arm, with a chance of at most `delta` of certifying a wrong one.
 ///
@@ -30,15 +33,12 @@ use crate::strategy::contest::Standard;
 /// allocates nothing. It refuses a `k (n - k)` above 2^26.
 ///
 /// # Source
-/// It samples by [`TopTwoSampling`](crate::strategy::sampling::TopTwoSampling) and stops by
+/// It samples by [`TopTwoSampling`] and stops by
 /// [`EvidenceRule`](crate::strategy::stopping::EvidenceRule), and no longer pulls an arm that
 /// the rule has cleared. The rule is this crate's own; `docs/guarantees.md` has the proof.
 pub fn with_confidence(delta: f64) -> WithConfidence {
     WithConfidence {
-        guarantee: Guarantee::best_arm(delta),
-        standard: Standard::Evidence {
-            per_arm_order: false,
-        },
+        goal: Guarantee::best_arm(delta),
         max_pulls: DEFAULT_MAX_PULLS,
     }
 }
@@ -46,9 +46,24 @@ pub fn with_confidence(delta: f64) -> WithConfidence {
 /// The algorithm that [`with_confidence`] makes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WithConfidence {
-    guarantee: Guarantee,
-    standard: Standard,
+    goal: Guarantee,
     max_pulls: u64,
 }
 
-super::top_two::race_preset!(WithConfidence);
+impl WithConfidence {
+    options!(epsilon, top);
+
+    fn parts(&self) -> (TopTwoSampling, OwnVerdict, BestMean) {
+        let standard = Standard::Evidence {
+            delta: self.goal.delta,
+            per_arm_order: false,
+        };
+        let rule = OwnVerdict {
+            goal: self.goal,
+            is_heuristic: false,
+        };
+        (TopTwoSampling::judged(standard), rule, BestMean)
+    }
+}
+
+strategy_preset!(WithConfidence: TopTwoSampling, OwnVerdict, BestMean);

@@ -108,8 +108,7 @@ proptest! {
         };
         check_run(with_confidence(delta).epsilon(epsilon).top(top).max_pulls(cap), model, &rewards, delta);
         check_run(TopTwo::new(delta).epsilon(epsilon).top(top).max_pulls(cap), model, &rewards, delta);
-        let policy = TopTwoSampling::new().epsilon(epsilon).top(top.wrapping_add(1));
         let rule = EvidenceRule::new(delta).epsilon(epsilon).top(top).per_arm_order();
-        check_run(strategy::Strategy::new(policy, rule).max_pulls(cap), model, &rewards, delta);
+        check_run(strategy::Strategy::new(TopTwoSampling::new(), rule).max_pulls(cap), model, &rewards, delta);
     }
 }

@@ -148,7 +148,7 @@ fn the_rule_holds_under_other_policies() {
             Strategy::new(Misleading, rule.clone()).max_pulls(1_000),
             normal(&[1e-9, 0.0]),
         );
-        let strategy = Strategy::new(TopTwoSampling::new().epsilon(0.2), rule.epsilon(0.2));
+        let strategy = Strategy::new(TopTwoSampling::new(), rule.epsilon(0.2));
         assert_valid(strategy, coins(&[0.299_999, 0.5, 0.299_999]));
     }
 }

@@ -2,21 +2,25 @@
 
 use crate::confidence::{Demands, PairTest, RewardModel};
 use crate::error::Result;
-use crate::instance::Setting;
 use crate::outcome::Guarantee;
 use crate::strategy::Tally;
 use crate::strategy::stopping::{RatioTest, Threshold};
 
-/// Which pair test to use.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Which pair test to use, and at what risk.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Standard {
     /// No challenger ever passes.
+    #[default]
     Unjudged,
     Evidence {
+        delta: f64,
         per_arm_order: bool,
     },
-    Ratio(Threshold),
+    Ratio {
+        delta: f64,
+        threshold: Threshold,
+    },
 }
 
 /// A [`Standard`], worked out for one setting.
@@ -25,6 +29,7 @@ pub(crate) enum Standard {
 pub(crate) struct Judge {
     /// The model under which the test measures distances.
     pub(super) model: RewardModel,
+    pub(super) epsilon: f64,
     pub(super) demands: Demands,
     test: Test,
 }
@@ -41,6 +46,7 @@ impl Default for Judge {
     fn default() -> Self {
         Self {
             model: RewardModel::Gaussian,
+            epsilon: 0.0,
             demands: Demands::even(10.0),
             test: Test::Never,
         }
@@ -48,18 +54,29 @@ impl Default for Judge {
 }
 
 impl Judge {
-    pub(super) fn new(standard: Standard, goal: Guarantee, setting: Setting) -> Result<Self> {
-        let mut judge = Self::default();
+    pub(super) fn new(standard: Standard, tally: &Tally) -> Result<Self> {
+        let (setting, epsilon, rank) = (tally.setting(), tally.epsilon(), tally.top());
+        let mut judge = Self {
+            epsilon,
+            ..Self::default()
+        };
         judge.model = setting.model().unwrap_or(judge.model);
         match standard {
             Standard::Unjudged => {}
-            Standard::Evidence { per_arm_order } => {
+            Standard::Evidence {
+                delta,
+                per_arm_order,
+            } => {
                 let model = setting.require_model("stopping on evidence")?;
-                let test =
-                    PairTest::new(model, goal.delta, setting.arms(), goal.rank, per_arm_order);
+                let test = PairTest::new(model, delta, setting.arms(), rank, per_arm_order);
                 (judge.demands, judge.test) = (test.demands, Test::Evidence(test));
             }
-            Standard::Ratio(threshold) => {
+            Standard::Ratio { delta, threshold } => {
+                let goal = Guarantee {
+                    delta,
+                    epsilon,
+                    rank,
+                };
                 judge.test = Test::Ratio(RatioTest::new(threshold, goal, setting, "TopTwo")?);
                 // The ratio treats rewards in a range as if they were at its ends.
                 if let Some((low, high)) = judge.model.range() {
@@ -81,17 +98,11 @@ impl Judge {
     }
 
     /// Zero or more only if the pair passes. Below zero, about how many nats are missing.
-    pub(super) fn margin(
-        &self,
-        leader: usize,
-        challenger: usize,
-        epsilon: f64,
-        tally: &Tally,
-    ) -> f64 {
+    pub(super) fn margin(&self, leader: usize, challenger: usize, tally: &Tally) -> f64 {
         let (leader, challenger) = (tally.rewards(leader), tally.rewards(challenger));
         match &self.test {
             Test::Never => f64::NEG_INFINITY,
-            Test::Evidence(test) => test.margin(leader, challenger, epsilon),
+            Test::Evidence(test) => test.margin(leader, challenger, self.epsilon),
             Test::Ratio(test) => {
                 let level = test.level(
                     leader.weight(),

@@ -6,8 +6,7 @@ pub(crate) use judge::Standard;
 
 use super::Tally;
 use crate::confidence::{Evidence, Side, check_pairs};
-use crate::error::{Result, check_epsilon, require_intact};
-use crate::outcome::Guarantee;
+use crate::error::{Result, require_intact};
 use judge::Judge;
 
 /// Below this progress a pair is not worth the cost of its test.
@@ -17,11 +16,9 @@ pub(crate) const FIRST_TEST: f64 = 0.9;
 ///
 /// Once no challenger is open, the leaders are certified. Which arms lead, and when a pair is
 /// tested, affect the pulls but never the guarantee.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Contest {
-    pub(crate) guarantee: Guarantee,
-    pub(crate) standard: Standard,
     judge: Judge,
     /// Means are measured from here, so that a large offset costs no accuracy.
     origin: f64,
@@ -91,34 +88,19 @@ pub(crate) enum Finding {
 }
 
 impl Contest {
-    pub(crate) fn new(guarantee: Guarantee, standard: Standard) -> Self {
-        Self {
-            guarantee,
-            standard,
-            judge: Judge::default(),
-            origin: 0.0,
-            leaders: Vec::new(),
-            entries: Vec::new(),
-            open: 0,
-            reopened_at: 0,
-            reviewed_at: 0,
-        }
-    }
-
-    pub(crate) fn prepare(&mut self, tally: &Tally) -> Result<()> {
-        check_pairs(self.guarantee.rank, tally.arms())?;
-        check_epsilon(self.guarantee.epsilon)?;
-        self.judge = Judge::new(self.standard, self.guarantee, tally.setting())?;
+    /// Sets up the pair test for the tally's goal, and forgets any earlier run.
+    pub(crate) fn prepare(&mut self, standard: Standard, tally: &Tally) -> Result<()> {
+        check_pairs(tally.top(), tally.arms())?;
+        self.judge = Judge::new(standard, tally)?;
         self.leaders.clear();
         self.entries.clear();
         Ok(())
     }
 
-    /// Starts afresh from the arms in play. At least one of them is left as a challenger.
+    /// Starts afresh from the arms in play.
     pub(crate) fn begin(&mut self, tally: &Tally) {
         let active = tally.active();
-        let (leaders, challengers) =
-            active.split_at(self.guarantee.rank.min(active.len() - 1).max(1));
+        let (leaders, challengers) = active.split_at(tally.top());
         leaders.clone_into(&mut self.leaders);
         self.entries.clear();
         self.entries.resize(tally.arms(), Entry::default());
@@ -228,7 +210,7 @@ impl Contest {
                 .demands
                 .widest_gap(leader.error, challenger.error);
             let lead = leader.mean - challenger.mean;
-            let progress = (lead + self.guarantee.epsilon) / gap;
+            let progress = (lead + self.judge.epsilon) / gap;
             if seat == 0 || progress < closest.progress {
                 closest = Matchup {
                     seat,
@@ -271,10 +253,10 @@ impl Contest {
 
     fn passes(&mut self, challenger: usize, matchup: &Matchup, tally: &Tally) -> bool {
         let (before, after) = self.leaders.split_at(matchup.seat);
-        let mut margins = after.iter().chain(before).map(|&leader| {
-            self.judge
-                .margin(leader, challenger, self.guarantee.epsilon, tally)
-        });
+        let mut margins = after
+            .iter()
+            .chain(before)
+            .map(|&leader| self.judge.margin(leader, challenger, tally));
         // Written so that a NaN fails.
         let missing = margins.find(|margin| !(0.0..).contains(margin));
         let level = self.level();
@@ -299,7 +281,7 @@ impl Contest {
     fn promote(&mut self, challenger: usize, seat: usize, tally: &Tally) -> Option<Finding> {
         let challengers = tally.active().len() - self.leaders.len();
         let passed = challengers - self.open;
-        let reopened = passed > 0 && self.guarantee.epsilon > 0.0;
+        let reopened = passed > 0 && self.judge.epsilon > 0.0;
         if reopened {
             if tally.total_told().saturating_sub(self.reopened_at) < 2 * passed as u64 {
                 return None;
@@ -334,8 +316,7 @@ impl Contest {
             && having(Role::Leader) == leaders
             && having(Role::Open).len() == self.open
             && self.open > 0
-            && self.guarantee.rank > 0
-            && self.leaders.len() == self.guarantee.rank.min(tally.active().len() - 1);
+            && self.leaders.len() == tally.top();
         require_intact(intact, "the leaders and challengers are inconsistent")
     }
 }

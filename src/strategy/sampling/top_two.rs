@@ -2,10 +2,8 @@
 
 use crate::algorithm::SearchRng;
 use crate::error::{Result, require_intact};
-use crate::outcome::Guarantee;
 use crate::strategy::contest::{Contest, Estimate, FIRST_TEST, Finding, Matchup, Role, Standard};
-use crate::strategy::stopping::Threshold;
-use crate::strategy::{Choice, SamplingPolicy, StoppingRule, Strategy, Tally, Tournament};
+use crate::strategy::{Choice, SamplingPolicy, Tally, Tournament};
 
 /// The nats added to a challenger's index for each doubling of its pulls. Without them, two
 /// equal bad arms could take every pull while the best arm waits.
@@ -37,9 +35,10 @@ const LONGEST_STREAK: u64 = 8;
 /// decision it asks for batches of up to a quarter of an arm's pulls, if the driver takes them.
 ///
 /// A pull costs `k + log n` time for the top `k` of `n` arms, amortised.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TopTwoSampling {
+    standard: Standard,
     contest: Contest,
     /// The challengers that want pulls, most urgent first.
     queue: Tournament,
@@ -57,52 +56,24 @@ pub struct TopTwoSampling {
     next: Option<Matchup>,
 }
 
-impl Default for TopTwoSampling {
-    fn default() -> Self {
-        Self::judged(Guarantee::best_arm(0.5), Standard::Unjudged)
-    }
-}
-
 impl TopTwoSampling {
-    /// The policy for finding the very best arm.
+    /// The policy, which takes its epsilon and its top `k` from the stopping rule.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Aims to separate the arms only to within `epsilon`.
-    #[must_use]
-    pub fn epsilon(mut self, epsilon: f64) -> Self {
-        self.contest.guarantee.epsilon = epsilon;
-        self
-    }
-
-    /// Aims to separate the best `top` arms from the rest.
-    #[must_use]
-    pub fn top(mut self, top: usize) -> Self {
-        self.contest.guarantee.rank = top;
-        self
-    }
-
-    /// The strategy that tests its challengers as it goes, and stops pulling those that pass.
-    pub(crate) fn race(guarantee: Guarantee, standard: Standard) -> Strategy<Self, AllPassed> {
-        let rule = AllPassed {
-            guarantee,
-            heuristic: standard == Standard::Ratio(Threshold::Heuristic),
-            verdict: Vec::new(),
-        };
-        Strategy::new(Self::judged(guarantee, standard), rule)
-    }
-
-    fn judged(guarantee: Guarantee, standard: Standard) -> Self {
+    /// The policy that tests its challengers as it goes, and stops pulling those that pass.
+    pub(crate) fn judged(standard: Standard) -> Self {
         Self {
-            contest: Contest::new(guarantee, standard),
-            queue: Tournament::default(),
-            reference: Vec::new(),
-            credit: Vec::new(),
-            average: 0.0,
-            streak: None,
-            next: None,
+            standard,
+            ..Self::default()
         }
+    }
+
+    /// The leaders, once every challenger has passed.
+    #[inline]
+    pub(crate) fn leaders_if_certified(&self) -> Option<&[usize]> {
+        self.contest.verdict()
     }
 
     fn rekey_all(&mut self, tally: &Tally) {
@@ -224,7 +195,7 @@ fn doublings(count: u64) -> f64 {
 
 impl SamplingPolicy for TopTwoSampling {
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
-        self.contest.prepare(tally)
+        self.contest.prepare(self.standard, tally)
     }
 
     fn begin(&mut self, tally: &Tally, rng: &mut SearchRng) {
@@ -299,38 +270,3 @@ impl SamplingPolicy for TopTwoSampling {
         require_intact(intact, "the queue of challengers is inconsistent")
     }
 }
-
-/// The stopping rule of a [`TopTwoSampling`] that tests its own challengers.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct AllPassed {
-    guarantee: Guarantee,
-    heuristic: bool,
-    verdict: Vec<usize>,
-}
-
-impl StoppingRule<TopTwoSampling> for AllPassed {
-    fn guarantee(&self) -> Guarantee {
-        self.guarantee
-    }
-
-    fn is_heuristic(&self) -> bool {
-        self.heuristic
-    }
-
-    fn prepare(&mut self, _: &Tally) -> Result<()> {
-        self.verdict.clear();
-        self.verdict.reserve(self.guarantee.rank);
-        Ok(())
-    }
-
-    #[inline]
-    fn check(&mut self, _: usize, _: &Tally, policy: &TopTwoSampling) -> Option<&[usize]> {
-        policy.contest.verdict()?.clone_into(&mut self.verdict);
-        Some(&self.verdict)
-    }
-}
-
-/// One run of a top-two race.
-pub(crate) type Race =
-    crate::strategy::StrategySearch<TopTwoSampling, AllPassed, crate::strategy::BestMean>;

@@ -24,6 +24,8 @@ use crate::strategy::{StoppingRule, Tally};
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct EvidenceRule {
+    goal: Guarantee,
+    per_arm_order: bool,
     contest: Contest,
     /// The place, among the arms in play, of the challenger that last held up a certificate.
     blocker: usize,
@@ -32,47 +34,41 @@ pub struct EvidenceRule {
 impl EvidenceRule {
     /// The rule for the very best arm.
     pub fn new(delta: f64) -> Self {
-        let standard = Standard::Evidence {
-            per_arm_order: false,
-        };
         Self {
-            contest: Contest::new(Guarantee::best_arm(delta), standard),
+            goal: Guarantee::best_arm(delta),
+            per_arm_order: false,
+            contest: Contest::default(),
             blocker: 0,
         }
     }
 
-    /// Accepts an arm whose mean is within `epsilon` of the best.
-    #[must_use]
-    pub fn epsilon(mut self, epsilon: f64) -> Self {
-        self.contest.guarantee.epsilon = epsilon;
-        self
-    }
-
-    /// Certifies the best `top` arms.
-    #[must_use]
-    pub fn top(mut self, top: usize) -> Self {
-        self.contest.guarantee.rank = top;
-        self
-    }
+    crate::strategy::options!(epsilon, top);
 
     /// Stays valid if results are told in order only within each arm, with delays that may
     /// depend on the rewards. This takes more pulls, and neither `run` nor a study needs it.
     #[must_use]
-    pub fn per_arm_order(mut self) -> Self {
-        self.contest.standard = Standard::Evidence {
+    pub fn per_arm_order(self) -> Self {
+        Self {
             per_arm_order: true,
-        };
-        self
+            ..self
+        }
     }
 }
 
 impl<P> StoppingRule<P> for EvidenceRule {
     fn guarantee(&self) -> Guarantee {
-        self.contest.guarantee
+        self.goal
     }
 
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
-        self.contest.prepare(tally)
+        let (delta, per_arm_order) = (self.goal.delta, self.per_arm_order);
+        self.contest.prepare(
+            Standard::Evidence {
+                delta,
+                per_arm_order,
+            },
+            tally,
+        )
     }
 
     fn begin(&mut self, tally: &Tally) {
