@@ -103,7 +103,7 @@ pub struct Case {
     /// Also the name of its saved fixture.
     pub name: &'static str,
     start: Start,
-    shares_examples: bool,
+    pub shares_examples: bool,
 }
 
 impl Case {

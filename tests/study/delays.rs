@@ -36,6 +36,38 @@ fn late_successes_of_the_best_arm_mislead_no_algorithm() {
     });
 }
 
+/// A few lucky rewards steer thousands of pulls that are asked for before any more come back.
+#[test]
+fn pulls_asked_on_stale_results_bring_no_false_certificates() {
+    for_every_algorithm(|case| {
+        if case.shares_examples {
+            // Its best arm is the one with the best total on those examples, not `BEST`.
+            return;
+        }
+        let (trials, mut errors, mut delta) = (100, 0, 0.0);
+        for seed in 0..trials {
+            let (mut study, mut rng) = (case.start(seed), rng(seed));
+            for most in [ARMS, ARMS, 5_000] {
+                for ticket in study.ask_many(most) {
+                    let mean = if ticket.arm() == BEST { 0.32 } else { 0.3 };
+                    study.tell(ticket, rng.random_bool(mean).into()).unwrap();
+                }
+            }
+            let outcome = study.outcome();
+            if let Some(promise) = outcome
+                .guarantee()
+                .filter(|promise| promise.epsilon == 0.0 && !outcome.is_heuristic())
+            {
+                (errors, delta) = (errors + u64::from(outcome.best() != BEST), promise.delta);
+            }
+        }
+        assert!(
+            errors == 0 || !significantly_above(errors, trials, delta),
+            "{errors} errors"
+        );
+    });
+}
+
 /// Runs two close arms with the better one's successes late. `ask` gives a handle and an arm,
 /// and `tell` takes the handle back.
 fn run_with_late_successes<S, T>(

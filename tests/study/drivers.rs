@@ -59,7 +59,7 @@ fn failures_are_retried_and_never_count_as_rewards() {
     for workers in WORKERS {
         let (bill, failed) = (Bill::default(), Mutex::new(BTreeSet::new()));
         let flaky = |ticket: Ticket| -> Evaluation {
-            let fails = ticket.number() % 3 == 0 && failed.lock().unwrap().insert(ticket);
+            let fails = ticket.number().is_multiple_of(3) && failed.lock().unwrap().insert(ticket);
             if fails {
                 Err("timed out")
             } else {
@@ -92,6 +92,7 @@ fn a_lasting_failure_ends_the_run_after_its_retries_and_pauses() {
             format!("evaluating arm {arm} failed: out of credit")
         );
         assert_eq!(attempts.into_inner(), 4);
+        assert_eq!(ticket(study.ask()).number(), 40);
         assert!(started.elapsed() >= Duration::from_millis(5 + 10));
         assert_carries_on(study, workers, &bill);
     }

@@ -287,7 +287,7 @@ fn a_ticket_survives_as_text_and_a_damaged_one_is_refused() {
         let ticket = study.ask_many(2)[1];
         let text = ticket.to_string();
         assert_eq!(format!(" {text}\n").parse::<Ticket>().unwrap(), ticket);
-        assert_eq!(ticket.example().is_some(), case.name.starts_with("paired"));
+        assert_eq!(ticket.example().is_some(), case.shares_examples);
         for place in 0..text.len() {
             assert!(text[..place].parse::<Ticket>().is_err());
             let mut altered = text.clone();

@@ -162,6 +162,8 @@ impl<'a, A: Algorithm> Dispatch<'a, A> {
     }
 
     fn finish(mut self) -> Result<Outcome> {
+        // Nothing is in flight now, so a caller who goes on by hand is asked for what is left.
+        self.driver.study.retry_outstanding();
         if self.unsaved > 0 {
             self.save();
         }
