@@ -43,7 +43,7 @@ fn checkpointed(folder: &Path) -> (BTreeSet<u64>, bool) {
 fn a_killed_run_pays_again_only_for_results_since_its_checkpoint() {
     if std::env::var_os(IS_CHILD).is_some() {
         let arguments =
-            format!("example --bill bill --latency 1 --every {EVERY} --workers {WORKERS}");
+            format!("example --bill bill --latency 3 --every {EVERY} --workers {WORKERS}");
         example::select(&example::Options::parse_from(arguments.split(' '))).unwrap();
         return;
     }
