@@ -144,7 +144,7 @@ impl Chart {
         let mut chart = ChartBuilder::on(&plot)
             .margin(22)
             .x_label_area_size(42)
-            .y_label_area_size(70)
+            .y_label_area_size(80)
             .build_cartesian_2d(self.x.clone(), self.y.clone())?;
         chart
             .configure_mesh()
@@ -171,7 +171,7 @@ impl Chart {
 
             let y = 36 + 26 * row;
             let swatch = match series.style {
-                Style::Band => vec![(0, y - 7), (30, y - 7), (30, y + 7), (0, y + 7)],
+                Style::Band => vec![(0, y - 7), (30, y - 7), (30, y + 7), (0, y + 7), (0, y - 7)],
                 _ => vec![(0, y), (30, y)],
             };
             series.draw(&legend, swatch)?;
@@ -190,8 +190,8 @@ impl Series {
         let colour = PALETTE[self.colour];
         match self.style {
             Style::Band => {
-                area.draw(&Polygon::new(pixels.clone(), colour.mix(0.22)))?;
-                area.draw(&PathElement::new(pixels, colour))?;
+                area.draw(&Polygon::new(pixels.clone(), colour.mix(0.09)))?;
+                area.draw(&PathElement::new(pixels, colour.stroke_width(2)))?;
             }
             Style::Dashed => area.draw(&plotters::element::DashedPathElement::new(
                 pixels,
@@ -211,7 +211,7 @@ impl Series {
 }
 
 fn tick(value: &f64) -> String {
-    if *value == 0.0 || (1e-3..1e6).contains(value) {
+    if *value == 0.0 || (1e-3..1e5).contains(value) {
         format!("{value}")
     } else {
         format!("{value:e}")

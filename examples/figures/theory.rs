@@ -78,7 +78,7 @@ pub fn many_good_arms() -> Fallible<Chart> {
     Ok(Chart {
         title: "Many good arms: m coins at 0.6 among 1,024, the rest at 0.4".to_owned(),
         x: Axis::log("good arms, m", GOOD),
-        y: Axis::log("budget for 10% error", [1e2, 1e3, 1e4, 1e5, 1e6, 1e7]),
+        y: Axis::log("budget for 10% error", [1e2, 1e3, 1e4, 1e5, 1e6]),
         series,
     })
 }
@@ -113,7 +113,7 @@ pub fn unknown_hardness() -> Fallible<Chart> {
     Ok(Chart {
         title: "The price of not knowing the hardness H, on the worst flipped problem".to_owned(),
         x: Axis::log("arms", ARMS),
-        y: Axis::linear("budget for 10% error, divided by H", (0..=6).map(f64::from)),
+        y: Axis::linear("budget for 10% error, divided by H", (0..=7).map(f64::from)),
         series,
     })
 }
