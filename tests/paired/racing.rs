@@ -134,6 +134,16 @@ fn large_races_take_little_memory() {
 }
 
 #[test]
+fn halving_takes_little_memory() {
+    let mut instance = from_examples(1_000, 10_000, |arm, example| arm + example);
+    let memory = allocation_counter::measure(|| {
+        let halving = PairedHalving::new(100_000);
+        assert_eq!(halving.run(&mut instance, &mut rng(1)).unwrap().best(), 999);
+    });
+    assert!(memory.bytes_max <= 130 * 1_000 + 4 * 10_000);
+}
+
+#[test]
 fn a_reused_runner_allocates_nothing_and_remembers_nothing() {
     fn check(algorithm: impl Algorithm + Copy) {
         let large = Table::graded(&skills(50, 0.4), 300, 0.5, 1);
