@@ -10,7 +10,7 @@ use crate::strategy::{BestMean, options};
 /// Finds the best arm, with a chance of at most `delta` of certifying a wrong one.
 ///
 /// This is the crate's best method when you want a certificate: it needs no tuning, takes every
-/// reward model, and uses about half the pulls of the published rules that have a proof. If the
+/// reward model, and typically takes under half the pulls of the published rules that have a proof. If the
 /// pulls are fixed in advance, use [`with_budget`](crate::with_budget). If the best arms may
 /// tie, set an [`epsilon`](WithConfidence::epsilon), or the run will go on to its cap.
 ///

@@ -24,6 +24,9 @@ const BATCH: f64 = 1.0;
 const SMALLEST: f64 = 0.001;
 const LARGEST: f64 = 0.25;
 
+/// The share when the boundary is that of a separate stopping rule, and so unknown.
+const BLIND: f64 = 0.01;
+
 /// The most pulls of a batch that are handed out in a row to a driver that takes fewer at once.
 const LONGEST_STREAK: u64 = 8;
 
@@ -31,8 +34,8 @@ const LONGEST_STREAK: u64 = 8;
 ///
 /// Each of the two is pulled in proportion to its part of the uncertainty between them, which
 /// steers the counts towards the optimal allocation without solving for it. Distances are
-/// measured by a normal approximation, so the policy suits every reward model. Far from a
-/// decision it asks for batches of up to a quarter of an arm's pulls, if the driver takes them.
+/// measured by a normal approximation, so the policy suits every reward model. It asks for batches
+/// of a hundredth of an arm's pulls, if the driver takes them.
 ///
 /// A pull costs `k + log n` time for the top `k` of `n` arms, amortised.
 #[derive(Clone, Debug, Default)]
@@ -164,7 +167,10 @@ impl TopTwoSampling {
             .unwrap_or((contest.leaders()[closest.seat], closest));
 
         let distance = contest.shortfall(challenger, &matchup);
-        let growth = (BATCH * distance * distance).clamp(SMALLEST, LARGEST);
+        let growth = match self.standard {
+            Standard::Unjudged => BLIND,
+            _ => (BATCH * distance * distance).clamp(SMALLEST, LARGEST),
+        };
         let [own, other] = [leader, challenger].map(|arm| {
             let asked = tally.asked(arm);
             let count = ((growth * asked as i64 as f64) as i64 as u64 + 1).min(most);
