@@ -272,7 +272,7 @@ impl<'a> Evidence<'a> {
     /// A distance beyond which every candidate has evidence of `log_level` nats, or else
     /// [`room`](Self::room). The search starts at `guess`.
     pub(super) fn reach(&self, ladder: &Ladder, log_level: f64, guess: f64) -> f64 {
-        const TOLERANCE: f64 = 2e-3;
+        const TOLERANCE: f64 = 4e-3;
         let (mut inside, mut outside) = (0.0, f64::INFINITY);
         let room = self.room();
         let mut distance = guess.min(0.9 * room);
@@ -288,8 +288,14 @@ impl<'a> Evidence<'a> {
             if pinned || (0.0..2.0 * TOLERANCE).contains(&surplus) {
                 break;
             }
-            // Newton's step on the square of the distance, in which the evidence is near linear.
-            let next = distance * (1.0 - 2.0 * (surplus - TOLERANCE) / (slope * distance)).sqrt();
+            // Newton's step, on a scale on which the evidence is nearly linear: the square of
+            // the distance, or close to the end of the range the logarithm of what is left.
+            let (step, left) = ((TOLERANCE - surplus) / slope, room - distance);
+            let next = if left < 0.5 * distance {
+                room - left * (-step / left).exp()
+            } else {
+                distance * (1.0 + 2.0 * step / distance).sqrt()
+            };
             distance = if next > inside && next < outside.min(room) {
                 next
             } else if outside.is_finite() {

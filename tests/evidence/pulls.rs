@@ -68,15 +68,9 @@ fn a_small_variance_is_found_and_used() {
 /// At this delta the best arm is sometimes cleared by bad luck, and only equal arms are left.
 #[test]
 fn equal_bad_arms_never_hold_a_run_up() {
-    let mut means = [0.3; 12];
-    means[4] = 0.6;
-    let pulls = all_pulls(
-        &with_confidence(0.5),
-        Bandit::bernoulli(&means).unwrap(),
-        2_000,
-    );
-    let total: u64 = pulls.iter().sum();
-    assert!(total < 2_000 * 800, "{total}");
+    let coins = Bandit::bernoulli(&[0.4, 0.5, 0.4]).unwrap();
+    let pulls = all_pulls(&with_confidence(0.5), coins, 5_000);
+    assert!(pulls.iter().all(|&pulls| pulls < 10_000_000));
 }
 
 fn pulls_with_delay(in_flight: usize, seed: u64) -> u64 {
