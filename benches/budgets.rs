@@ -80,7 +80,7 @@ impl Case {
 
     /// As many trials as take a second or two.
     fn trials(&self) -> u64 {
-        (1.5e6 / (self.gaps.arms() as f64).powf(0.8)).min(60_000.0) as u64
+        (1e6 / (self.gaps.arms() as f64).powf(0.8)).min(25_000.0) as u64
     }
 
     fn loss(&self, algorithm: &AnyAlgorithm, trials: u64, seed: u64) -> Log {
@@ -108,7 +108,7 @@ impl Case {
             self.loss(&with_budget(budget).boxed(), trials, seed + salt)
         };
         let mut low = 1.0;
-        while loss_at(low, self.trials() / 4, 0).value < target.value {
+        while loss_at(low, self.trials() / 6, 0).value < target.value {
             low /= SQRT_2;
         }
         let below = loss_at(low, self.trials(), 1);

@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::instance::Setting;
 use crate::numeric::log_add_exp;
 
-/// Runs Sequential Halving on budgets of 2, 4, 8 and so on, each time on as many random arms as
-/// the budget can afford, and recommends the winner of the last finished pass.
+/// Runs Sequential Halving on budgets of 64, 128, 256 and so on, each time on as many random arms
+/// as the budget can afford, and recommends the winner of the last finished pass.
 ///
 /// It finds a good arm when there are more arms than pulls, and needs no reward model. Once a
 /// pass can afford every arm, it works as [`AnytimeHalving`](crate::AnytimeHalving) does. With a
@@ -87,10 +87,10 @@ impl BracketedHalving {
     pub fn good_arm_bound(
         &self,
         arms: usize,
+        pulls: u64,
         rank: usize,
         epsilon: f64,
         sigma: f64,
-        pulls: u64,
     ) -> Result<LogProbability> {
         let schedule = self.schedule_after(arms, pulls)?;
         check_rank(rank, arms)?;

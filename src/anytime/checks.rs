@@ -17,7 +17,7 @@ pub(super) fn validate_arms(
     in_play: &[usize],
     told: u64,
 ) -> Result<()> {
-    let is_possible = |arm: &Standing| arm.rewards.is_intact() && !arm.merit.is_nan();
+    let is_possible = |arm: &Standing| -> bool { arm.rewards.is_intact() && !arm.merit.is_nan() };
     let counts = standings.iter().map(|arm| arm.rewards.count());
     let possible = standings.len() == setting.arms()
         && standings.iter().all(is_possible)

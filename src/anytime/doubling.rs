@@ -16,11 +16,14 @@ use rand::seq::SliceRandom;
 /// The most rounds of one pass.
 const MOST_ROUNDS: usize = MAX_ARMS.ilog2() as usize;
 
+/// A smaller first pass would leave parallel workers idle, and save next to nothing.
+const SMALL_START: u64 = 64;
+
 /// The budgets of the passes. Each pass halves as many arms as its budget can pull once a round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Doubling {
-    /// Whether to begin with two arms, not with all, and to fit the last pass to the cap.
+    /// Whether to begin with a few arms, not with all, and to fit the last pass to the cap.
     pub starts_small: bool,
     pub max_pulls: u64,
 }
@@ -30,7 +33,7 @@ impl Doubling {
     fn first_budget(&self, arms: usize) -> Result<u64> {
         let (least, first) = match (check_arms(arms)?, self.starts_small) {
             (1, _) => (0, 0),
-            (_, true) => (2, 2),
+            (_, true) => (2, self.max_pulls.min(SMALL_START) as usize),
             (_, false) => (arms, arms * rounds_to_reach(arms, 1, 2)),
         };
         check_budget(self.max_pulls, least as u64).map(|_| first as u64)
@@ -44,7 +47,8 @@ impl Doubling {
             true if left / 3 < budget => left,
             _ => budget,
         };
-        let affordable = |rounds: usize| (budget / rounds as u64).min(1 << rounds) as usize;
+        let affordable =
+            |rounds: usize| -> usize { (budget / rounds as u64).min(1 << rounds) as usize };
         let size = (1..=MOST_ROUNDS).map(affordable).fold(0, usize::max);
         let size = size.min(arms);
         size > 1
@@ -144,17 +148,13 @@ impl DoublingSearch {
         (self.has_finished_a_pass, self.budget) = (true, doubled(self.budget));
         self.open_pass();
     }
-
-    fn is_over(&self) -> bool {
-        self.bracket.is_finished() || self.told == self.doubling.max_pulls || self.order.len() == 1
-    }
 }
 
 impl Search for DoublingSearch {
     #[inline]
     fn ask(&mut self, most: u64) -> Step {
         let left = self.doubling.max_pulls - self.asked;
-        if self.is_over() {
+        if self.is_done() {
             return Step::Done;
         } else if left == 0 {
             return Step::Wait;
@@ -180,7 +180,7 @@ impl Search for DoublingSearch {
     }
 
     fn retire(&mut self, arm: usize) {
-        if arm < self.standings.len() && !self.is_over() {
+        if arm < self.standings.len() && !self.is_done() {
             self.standings[arm].merit = Standing::RETIRED;
             self.order.retain(|&other| other != arm);
             self.bracket.retire(arm);
@@ -200,9 +200,14 @@ impl Search for DoublingSearch {
                 report.standings[arm].merit = f64::from(self.current_round());
             }
         }
-        if self.is_over() {
+        if self.is_done() {
             report.stop = StopReason::Completed;
         }
+    }
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.bracket.is_finished() || self.told == self.doubling.max_pulls || self.order.len() == 1
     }
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
@@ -238,7 +243,7 @@ impl Search for DoublingSearch {
         require_intact(adds_up, "the pulls do not add up")?;
 
         self.bracket.validate(arms, outstanding.iter().copied())?;
-        let is_retired = |arm: usize| self.standings[arm].is_retired();
+        let is_retired = |arm: usize| -> bool { self.standings[arm].is_retired() };
         let fits = !self.bracket.survivors().any(is_retired);
         require_intact(fits, "a survivor is retired")
     }

@@ -72,7 +72,7 @@ impl AnytimeHalving {
     ///
     /// # Errors
     /// If `sigma` is not positive, or as for [`schedule_after`](Self::schedule_after).
-    pub fn error_bound(&self, gaps: &Gaps, sigma: f64, pulls: u64) -> Result<LogProbability> {
+    pub fn error_bound(&self, gaps: &Gaps, pulls: u64, sigma: f64) -> Result<LogProbability> {
         self.schedule_after(gaps.arms(), pulls)?
             .error_bound(gaps, sigma)
     }

@@ -12,7 +12,8 @@ use crate::strategy::{BudgetStrategy, NoRule, Proportional, StrategySearch, Tall
 /// its pulls.
 ///
 /// Its worst-case simple regret is the best possible up to a constant. Its chance of naming the
-/// very best arm is poor, so for that use [`with_budget`](crate::with_budget).
+/// very best arm is poor, so for that use [`with_budget`](crate::with_budget). So too for a live
+/// study: pulls asked before their results arrive are spread evenly, and blur the recommendation.
 ///
 /// # Guarantee
 /// On `sigma`-subgaussian arms, [`regret_bound`](Self::regret_bound) bounds the expected gap of

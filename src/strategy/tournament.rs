@@ -46,6 +46,12 @@ impl Tournament {
         self.rekey(key);
     }
 
+    /// Makes room for a later rebuild with `arms` arms.
+    pub(crate) fn reserve(&mut self, arms: usize) {
+        self.nodes
+            .reserve_exact((2 * arms).saturating_sub(self.nodes.len()));
+    }
+
     /// Returns the leaves, which hold nothing but their arms.
     fn reset(&mut self, arms: usize) -> &mut [u128] {
         self.nodes.clear();

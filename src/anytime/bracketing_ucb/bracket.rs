@@ -1,7 +1,8 @@
 //! UCB within one random subset of the arms.
 
+use super::bonus::Bonus;
 use crate::algorithm::SearchRng;
-use crate::concentration::IteratedLogRadius;
+
 use crate::error::{Result, require_intact};
 use crate::stats::Summary;
 use crate::strategy::Tournament;
@@ -31,12 +32,12 @@ struct Member {
 impl Member {
     /// Arms never asked for come first, and those still awaiting a first reward take turns last.
     #[inline]
-    fn key(&self, radius: &IteratedLogRadius) -> f64 {
+    fn key(&self, bonus: &mut Bonus) -> f64 {
         match (self.is_retired, self.asked, self.rewards.count()) {
             (true, _, _) => Tournament::OUT,
             (_, 0, _) => FAR,
             (_, asked, 0) => -FAR * asked as f64,
-            (_, asked, _) => self.rewards.mean() + radius.at(asked),
+            (_, asked, _) => self.rewards.mean() + bonus.at(asked),
         }
     }
 }
@@ -53,15 +54,21 @@ impl UcbBracket {
         self.stale = None;
     }
 
+    pub fn reserve(&mut self, size: usize) {
+        self.members.clear();
+        self.members.reserve_exact(size);
+        self.ranking.reserve(size);
+    }
+
     pub fn size(&self) -> usize {
         self.members.len()
     }
 
     /// The place and the arm of the next pull, unless every member is retired.
     #[inline]
-    pub fn ask(&mut self, radius: &IteratedLogRadius) -> Option<(usize, usize)> {
+    pub fn ask(&mut self, bonus: &mut Bonus) -> Option<(usize, usize)> {
         if let Some(place) = self.stale.take() {
-            self.ranking.set(place, self.members[place].key(radius));
+            self.ranking.set(place, self.members[place].key(bonus));
         }
         let place = self.ranking.winner().0;
         let member = &mut self.members[place];
@@ -81,11 +88,11 @@ impl UcbBracket {
     }
 
     #[inline]
-    pub fn tell(&mut self, place: usize, rewards: &Summary, radius: &IteratedLogRadius) {
+    pub fn tell(&mut self, place: usize, rewards: &Summary, bonus: &mut Bonus) {
         let member = &mut self.members[place];
         member.rewards.merge(rewards);
         self.stale.take_if(|stale| *stale == place);
-        self.ranking.set(place, member.key(radius));
+        self.ranking.set(place, member.key(bonus));
     }
 
     pub fn retire(&mut self, arm: usize) {
@@ -114,6 +121,7 @@ impl UcbBracket {
             && self.members.iter().all(is_possible)
             && self.stale.is_none_or(|place| place < self.size());
         require_intact(possible, "a bracket's member is impossible")?;
-        self.ranking.validate(self.size())
+        self.ranking
+            .validate_field(self.size(), |place| !self.members[place].is_retired)
     }
 }

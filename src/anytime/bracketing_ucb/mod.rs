@@ -1,5 +1,6 @@
 //! Bracketing UCB.
 
+mod bonus;
 mod bracket;
 mod search;
 
@@ -37,8 +38,9 @@ use search::BracketingSearch;
 /// ```
 ///
 /// # Cost
-/// O(log n) time a pull. The l-th bracket opens at pull `(l - 1) 2^(l - 1)` and allocates for
-/// its `min(n, 2^l)` arms then, unless a [`Runner`](crate::Runner) has its buffers already.
+/// O(log n) time a pull. The l-th bracket has `min(n, 2^l)` arms and opens at pull
+/// `(l - 1) 2^(l - 1)`. One of over 4,096 arms allocates then, so that a short run on very many
+/// arms stays small; nothing else allocates after start-up.
 ///
 /// # Source
 /// Katz-Samuels and Jamieson (2020); Stephens (2022), Algorithm 6 and Theorem 3.15.

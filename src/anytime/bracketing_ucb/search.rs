@@ -1,5 +1,6 @@
 //! The state machine that serves the brackets in turn.
 
+use super::bonus::Bonus;
 use super::bracket::UcbBracket;
 use super::{BracketingUcb, MOST_BRACKETS, bracket_size, opening_time};
 use crate::algorithm::{Pull, Search, SearchRng, Step};
@@ -12,18 +13,20 @@ use crate::stats::Summary;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
+/// Brackets up to this size have their memory from the start.
+const MOST_RESERVED: usize = 1 << 12;
+
 /// One run of [`BracketingUcb`].
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BracketingSearch {
     algorithm: BracketingUcb,
     sigma: f64,
-    /// The radius of the upper bounds.
-    radius: IteratedLogRadius,
+    bonus: Bonus,
     in_play: Vec<usize>,
     /// Every bracket's rewards together. The merit only marks retired arms.
     standings: Vec<Standing>,
-    /// The first `open` are in use, and the others are buffers from an earlier run.
+    /// The first `open` are in use, and the others are only buffers.
     brackets: Vec<UcbBracket>,
     open: usize,
     /// The number of the bracket last served, from 1.
@@ -49,7 +52,7 @@ impl BracketingSearch {
         let mut search = Self {
             algorithm,
             sigma,
-            radius,
+            bonus: Bonus::new(radius),
             in_play: Vec::new(),
             standings: Vec::new(),
             brackets: Vec::new(),
@@ -62,6 +65,15 @@ impl BracketingSearch {
         search.restart(setting, seed).map(|()| search)
     }
 
+    fn reserve_brackets(&mut self) {
+        let opens = |&number: &usize| -> bool { opening_time(number) <= self.algorithm.max_pulls };
+        let count = (1..=MOST_BRACKETS).take_while(opens).count();
+        self.brackets.resize_with(count, UcbBracket::default);
+        for (number, bracket) in (1..).zip(&mut self.brackets) {
+            bracket.reserve(bracket_size(number, self.in_play.len()).min(MOST_RESERVED));
+        }
+    }
+
     #[cold]
     fn open_bracket(&mut self) {
         if self.brackets.len() == self.open {
@@ -71,10 +83,6 @@ impl BracketingSearch {
         let (arms, _) = self.in_play.partial_shuffle(&mut self.rng, size);
         self.brackets[self.open].fill(arms, &mut self.rng);
         self.open += 1;
-    }
-
-    fn is_over(&self) -> bool {
-        self.told == self.algorithm.max_pulls || self.in_play.len() == 1
     }
 
     /// The bracket and the place within it of a pull that can be outstanding.
@@ -91,7 +99,7 @@ impl BracketingSearch {
 impl Search for BracketingSearch {
     #[inline]
     fn ask(&mut self, _: u64) -> Step {
-        if self.is_over() {
+        if self.is_done() {
             return Step::Done;
         } else if self.asked == self.algorithm.max_pulls {
             return Step::Wait;
@@ -108,7 +116,7 @@ impl Search for BracketingSearch {
                 0
             };
             self.last_served = bracket + 1;
-            if let Some((place, arm)) = self.brackets[bracket].ask(&self.radius) {
+            if let Some((place, arm)) = self.brackets[bracket].ask(&mut self.bonus) {
                 let (count, slot) = (1, bracket * MAX_ARMS + place);
                 return Step::Pull(Pull { arm, count, slot });
             }
@@ -126,12 +134,12 @@ impl Search for BracketingSearch {
         if let Some((bracket, place)) = self.locate(pull).filter(|_| rewards.count() <= 1) {
             self.told += 1;
             self.standings[pull.arm].rewards.merge(rewards);
-            self.brackets[bracket].tell(place, rewards, &self.radius);
+            self.brackets[bracket].tell(place, rewards, &mut self.bonus);
         }
     }
 
     fn retire(&mut self, arm: usize) {
-        if arm < self.standings.len() && !self.is_over() {
+        if arm < self.standings.len() && !self.is_done() {
             self.standings[arm].merit = Standing::RETIRED;
             self.in_play.retain(|&other| other != arm);
             for bracket in &mut self.brackets[..self.open] {
@@ -152,13 +160,20 @@ impl Search for BracketingSearch {
                 }
             }
         }
-        if self.is_over() {
+        if self.is_done() {
             report.stop = StopReason::Completed;
         }
     }
 
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.told == self.algorithm.max_pulls || self.in_play.len() == 1
+    }
+
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
-        (self.sigma, self.radius) = self.algorithm.scale(setting)?;
+        let (sigma, radius) = self.algorithm.scale(setting)?;
+        self.sigma = sigma;
+        self.bonus.reset(radius);
         self.rng = SearchRng::seed_from_u64(seed);
         (self.open, self.last_served, self.asked, self.told) = (0, 0, 0, 0);
         self.in_play.clear();
@@ -169,12 +184,13 @@ impl Search for BracketingSearch {
         };
         self.standings.clear();
         self.standings.resize(setting.arms(), unsampled);
+        self.reserve_brackets();
         Ok(())
     }
 
     fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
         let scale = self.algorithm.scale(setting).ok();
-        let fits = scale == Some((self.sigma, self.radius))
+        let fits = scale == Some((self.sigma, self.bonus.radius()))
             && self.open <= self.brackets.len().min(MOST_BRACKETS);
         require_intact(fits, "the brackets are for another problem")?;
         validate_arms(setting, &self.standings, &self.in_play, self.told)?;

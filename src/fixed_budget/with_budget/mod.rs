@@ -67,10 +67,10 @@ impl WithBudget {
     /// Bounds the chance of missing the best of `sigma`-subgaussian arms.
     ///
     /// # Errors
-    /// If the best arm is tied, or as for [`good_arm_bound`](Self::good_arm_bound).
+    /// If the best arm is tied, or as for [`epsilon_error_bound`](Self::epsilon_error_bound).
     pub fn error_bound(&self, gaps: &Gaps, sigma: f64) -> Result<LogProbability> {
         gaps.require_unique_best("the error bound of with_budget")?;
-        self.good_arm_bound(gaps, sigma, 0.0)
+        self.epsilon_error_bound(gaps, 0.0, sigma)
     }
 
     /// Bounds the chance of recommending an arm more than `epsilon` below the best.
@@ -80,7 +80,12 @@ impl WithBudget {
     ///
     /// # Errors
     /// If a parameter makes no sense, or the budget is under 80 pulls an arm.
-    pub fn good_arm_bound(&self, gaps: &Gaps, sigma: f64, epsilon: f64) -> Result<LogProbability> {
+    pub fn epsilon_error_bound(
+        &self,
+        gaps: &Gaps,
+        epsilon: f64,
+        sigma: f64,
+    ) -> Result<LogProbability> {
         check_scale("sigma", sigma)?;
         check_epsilon(epsilon)?;
         let pulls = screening_pulls(check_budget(self.budget, 0)?, gaps.arms());

@@ -1,6 +1,6 @@
 //! Which arm `with_budget` pulls next.
 
-use super::survey::{Level, Survey, best_mean};
+use super::survey::{Level, Survey};
 use crate::algorithm::SearchRng;
 use crate::error::{Result, require_intact};
 use crate::strategy::{Choice, SamplingPolicy, Tally, Tournament};
@@ -15,7 +15,12 @@ const STAGE_PARTS: u64 = 32;
 const BATCH_PARTS: u64 = 16;
 
 /// The bar is this many of the leader's standard errors above its mean.
-const MARGIN: f64 = 1.5;
+const MARGIN: f64 = 1.0;
+
+/// The weight of the log of an arm's pulls, which gives an unlucky arm a second chance. It tends
+/// to this as the budget grows, and is half of it at this many pulls an arm.
+const EXPLORATION: f64 = 1.5;
+const HALF_EXPLORATION_PULLS: f64 = 100.0;
 
 /// The leader gets this share of the pulls that would balance all of the others'.
 const LEADER_BALANCE: f64 = 0.85;
@@ -54,10 +59,12 @@ pub struct Challenge {
 struct Bar {
     leader_mean: f64,
     margin: f64,
+    exploration: f64,
 }
 
 impl Bar {
-    /// Minus the square of the standard errors by which `arm` is below the bar.
+    /// Minus the evidence against `arm`: the square of the standard errors by which it is below
+    /// the bar, plus a multiple of the log of its pulls.
     ///
     /// An arm that has passed the leader counts as level with it, so every request lowers a key.
     #[inline]
@@ -65,7 +72,9 @@ impl Bar {
         let rewards = tally.rewards(arm);
         let deficit = self.leader_mean - rewards.mean_above(survey.reference);
         let distance = self.margin + if deficit > 0.0 { deficit } else { 0.0 };
-        let evidence = distance * distance * survey.precision(rewards) * asked(arm, tally);
+        let pulls = asked(arm, tally);
+        let evidence = distance * distance * survey.precision(rewards) * pulls
+            + self.exploration * rough_ln(pulls);
         // Rounding makes keys that tie in one unit of reward tie in all. The cap removes NaN.
         let rounded = evidence as f32;
         -f64::from(if rounded < f32::MAX {
@@ -108,9 +117,11 @@ impl Challenge {
 
     fn rank_challengers(&mut self, tally: &Tally) {
         let (survey, rewards) = (self.survey, tally.rewards(self.survey.leader));
+        let pulls_each = tally.limit() as f64 / tally.arms() as f64;
         let bar = Bar {
             leader_mean: rewards.mean_above(survey.reference),
             margin: MARGIN / (survey.precision(rewards) * rewards.weight()).sqrt(),
+            exploration: EXPLORATION * pulls_each / (pulls_each + HALF_EXPLORATION_PULLS),
         };
         self.bar = Some(bar);
         let exempt = (!self.leader_has_fallen).then_some(survey.leader);
@@ -148,7 +159,7 @@ impl SamplingPolicy for Challenge {
         challengers.rebuild(tally.arms(), rng, |_| Tournament::OUT);
         *self = Self {
             screening: Some(0),
-            survey: Survey::of(tally, best_mean(tally)),
+            survey: Survey::of(tally, tally.best_mean()),
             challengers,
             ..Self::default()
         };
@@ -167,8 +178,7 @@ impl SamplingPolicy for Challenge {
         let arm = if self.is_leaders_turn(tally) {
             self.survey.leader
         } else {
-            // Only damaged state can have a retired arm on top.
-            if self.bar.is_none() || !tally.is_active(self.challengers.winner().0) {
+            if self.bar.is_none() {
                 self.rank_challengers(tally);
             }
             self.challengers.winner().0
@@ -189,12 +199,24 @@ impl SamplingPolicy for Challenge {
     }
 
     fn validate(&self, tally: &Tally) -> Result<()> {
-        self.challengers.validate(tally.arms())?;
+        match self.bar {
+            None => self.challengers.validate(tally.arms())?,
+            Some(_) => self.challengers.validate_field(tally.arms(), |arm| {
+                tally.is_active(arm) && (arm != self.survey.leader || self.leader_has_fallen)
+            })?,
+        }
         let intact = tally.is_active(self.survey.leader)
             && self.awaited.is_none_or(|arm| tally.is_active(arm))
             && self.screening.unwrap_or(0) <= tally.active().len();
         require_intact(intact, "the stage refers to arms that are not in play")
     }
+}
+
+/// The logarithm, joined by straight lines between powers of two, which a float's bits give.
+#[inline]
+fn rough_ln(x: f64) -> f64 {
+    let above_one = x.to_bits() as i64 - 1_f64.to_bits() as i64;
+    above_one as f64 * (std::f64::consts::LN_2 * f64::EPSILON)
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! The best sample mean, unless it rests on a few lucky rewards.
 
-use super::survey::{Level, Survey, best_mean};
+use super::survey::{Level, Survey};
 use crate::algorithm::SearchRng;
 use crate::outcome::Standing;
 use crate::strategy::{Recommendation, Tally};
@@ -15,7 +15,7 @@ pub struct CautiousMean;
 
 impl Recommendation for CautiousMean {
     fn rank(&self, tally: &Tally, _: &mut SearchRng, standings: &mut [Standing]) {
-        let survey = Survey::of(tally, best_mean(tally));
+        let survey = Survey::of(tally, tally.best_mean());
         let deviation = survey.observed_variance.sqrt();
         let standard_error = |pulls: u64| -> f64 { deviation / (pulls as f64).sqrt() };
         let penalties: [f64; TRUSTED_PULLS as usize] = std::array::from_fn(|pulls| {

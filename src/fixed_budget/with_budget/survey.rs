@@ -2,6 +2,7 @@
 
 use crate::stats::Summary;
 use crate::strategy::Tally;
+use std::cmp::Ordering;
 
 /// The median of this many arms stands in for the median of all.
 const MEDIAN_SAMPLE: usize = 15;
@@ -13,33 +14,36 @@ const IMAGINED_REWARDS: f64 = 4.0;
 /// units decides nothing.
 const TIE_WIDTH: f64 = 1e-11;
 
-/// An arm's mean, measured from a common reference, and its sample variance.
+/// An arm's mean, measured from a common reference, and the spread of its rewards.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Level {
     pub mean: f64,
-    variance: f64,
+    squares: f64,
+    weight: f64,
 }
 
 impl Level {
     pub const LOWEST: Self = Self {
         mean: f64::MIN,
-        variance: 0.0,
+        squares: 0.0,
+        weight: 1.0,
     };
 
     #[inline]
     pub fn of(rewards: &Summary, reference: f64) -> Self {
         Self {
             mean: rewards.mean_above(reference),
-            variance: rewards.sum_of_squares() / rewards.weight().max(1.0),
+            squares: rewards.sum_of_squares(),
+            weight: rewards.weight(),
         }
     }
 
     #[inline]
     pub fn is_above(self, other: Self) -> bool {
         let lead = self.mean - other.mean;
-        let tie = TIE_WIDTH * TIE_WIDTH * (self.variance + other.variance);
-        (lead > 0.0) & (lead * lead >= tie)
+        let tie = TIE_WIDTH * TIE_WIDTH * (self.squares + other.squares);
+        (lead > 0.0) & (lead * lead * (self.weight + other.weight) >= tie)
     }
 }
 
@@ -61,19 +65,21 @@ pub(super) struct Survey {
 impl Survey {
     /// `reference` should be near the best means.
     pub fn of(tally: &Tally, reference: f64) -> Self {
-        let sampled = || {
-            let arms = tally.active().iter().map(|&arm| (arm, tally.rewards(arm)));
-            arms.filter(|(_, rewards)| rewards.count() > 0)
-        };
-        let median = lower_median(sampled().map(|(_, rewards)| Level::of(rewards, reference)));
+        let arms = tally.active().iter().map(|&arm| (arm, tally.rewards(arm)));
+        let sampled = arms.filter(|(_, rewards)| rewards.count() > 0);
+        let median = lower_median(
+            sampled
+                .clone()
+                .map(|(_, rewards)| Level::of(rewards, reference)),
+        );
 
         let (mut leader, mut best, mut runner_up) = (0, Level::LOWEST, Level::LOWEST);
         let (mut worst, mut squares, mut freedom) = (f64::MAX, 0.0, 0.0);
-        for (arm, rewards) in sampled() {
+        for (arm, rewards) in sampled {
             let level = Level::of(rewards, reference);
             let share = f64::from(u8::from(!median.is_above(level)));
-            squares += share * rewards.sum_of_squares();
-            freedom += share * (rewards.weight() - 1.0);
+            squares += share * level.squares;
+            freedom += share * (level.weight - 1.0);
             worst = if level.mean < worst {
                 level.mean
             } else {
@@ -114,13 +120,6 @@ impl Survey {
     }
 }
 
-/// The highest sample mean, which is a good reference for a survey.
-pub(super) fn best_mean(tally: &Tally) -> f64 {
-    let rewards = tally.active().iter().map(|&arm| tally.rewards(arm));
-    let sampled = rewards.filter(|rewards| rewards.count() > 0);
-    sampled.map(Summary::mean).reduce(f64::max).unwrap_or(0.0)
-}
-
 /// Of the first few levels, which come in a random order.
 fn lower_median(levels: impl Iterator<Item = Level>) -> Level {
     let mut sample = [Level::LOWEST; MEDIAN_SAMPLE];
@@ -130,7 +129,7 @@ fn lower_median(levels: impl Iterator<Item = Level>) -> Level {
         size += 1;
     }
     let middle = size.saturating_sub(1) / 2;
-    let by_mean = |a: &Level, b: &Level| a.mean.total_cmp(&b.mean);
+    let by_mean = |a: &Level, b: &Level| -> Ordering { a.mean.total_cmp(&b.mean) };
     *sample[..size.max(1)]
         .select_nth_unstable_by(middle, by_mean)
         .1
