@@ -61,7 +61,7 @@ fn workloads() -> Vec<Workload> {
     }
     // Track-and-Stop begins to track after n² pulls.
     add!("alpha(1000)", alpha(1_000), 2_000_000; "Track-and-Stop" => TrackAndStop::new(DELTA));
-    add!("alpha(1000000)", alpha(1_000_000), 5_000_000;
+    add!("a million arms", alpha(1_000_000), 5_000_000;
         "lil'UCB" => LilUcb::new(DELTA),
         "LUCB" => Lucb::new(DELTA),
         "Track-and-Stop" => TrackAndStop::new(DELTA),

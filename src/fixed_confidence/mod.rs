@@ -3,6 +3,7 @@
 //! [`with_confidence`] is the one to use. The others are the published methods.
 
 mod exponential_gap;
+mod lil_radius;
 mod lil_ucb;
 mod lucb;
 mod median_elimination;

@@ -1,7 +1,7 @@
 //! The upper confidence bound of lil'UCB.
 
-use crate::concentration::IteratedLogRadius;
 use crate::error::Result;
+use crate::fixed_confidence::lil_radius::{Curve, LilRadius};
 use crate::stats::Summary;
 use crate::strategy::Tally;
 use crate::strategy::sampling::Index;
@@ -14,9 +14,23 @@ pub(super) enum Constants {
     Original,
 }
 
-/// The radius at the level w / `shares`.
-pub(super) fn proven_radius(delta: f64, shares: f64, sigma: f64) -> IteratedLogRadius {
-    IteratedLogRadius::new(delta.min(0.2), 4.0 * shares, sigma)
+impl Constants {
+    /// What is added to the mean.
+    pub(super) fn bonus(self, delta: f64, sigma: f64) -> LilRadius {
+        match self {
+            Self::Proven => LilRadius::proven(delta.min(0.2), 4.0, 2.0 * sigma),
+            Self::Heuristic => LilRadius {
+                factor: 2.0 * (1.5 * sigma).powi(2),
+                nats: 5_f64.ln() - delta.ln(),
+                curve: Curve::Heuristic,
+            },
+            Self::Original => LilRadius {
+                factor: 2.02 * (2.2 * sigma).powi(2),
+                nats: (1005_f64.ln() - delta.ln()) / 1.01,
+                curve: Curve::Original,
+            },
+        }
+    }
 }
 
 /// An arm's mean plus its bonus.
@@ -25,21 +39,9 @@ pub(super) fn proven_radius(delta: f64, shares: f64, sigma: f64) -> IteratedLogR
 pub struct LilIndex {
     delta: f64,
     constants: Constants,
-    bonus: Bonus,
+    bonus: LilRadius,
     /// Means are measured from here, so that an offset cannot round the bonus away.
     origin: f64,
-}
-
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-enum Bonus {
-    Proven(IteratedLogRadius),
-    /// The root of `factor (nats + ln ln(stretch t + 2)) / t`.
-    Unproven {
-        factor: f64,
-        nats: f64,
-        stretch: f64,
-    },
 }
 
 impl LilIndex {
@@ -47,41 +49,8 @@ impl LilIndex {
         Self {
             delta,
             constants,
-            bonus: Bonus::new(delta, constants, 1.0),
+            bonus: constants.bonus(delta, 1.0),
             origin: 0.0,
-        }
-    }
-}
-
-impl Bonus {
-    fn new(delta: f64, constants: Constants, sigma: f64) -> Self {
-        match constants {
-            Constants::Proven => Self::Proven(proven_radius(delta, 1.0, 2.0 * sigma)),
-            Constants::Heuristic => Self::Unproven {
-                factor: 2.0 * (1.5 * sigma).powi(2),
-                nats: 5_f64.ln() - delta.ln(),
-                stretch: 1.0,
-            },
-            Constants::Original => Self::Unproven {
-                factor: 2.02 * (2.2 * sigma).powi(2),
-                nats: (1005_f64.ln() - delta.ln()) / 1.01,
-                stretch: 1.01,
-            },
-        }
-    }
-
-    #[inline]
-    fn at(&self, pulls: u64) -> f64 {
-        match *self {
-            Self::Proven(radius) => radius.at(pulls),
-            Self::Unproven {
-                factor,
-                nats,
-                stretch,
-            } => {
-                let t = pulls as i64 as f64;
-                (factor / t * (nats + (stretch * t + 2.0).ln().ln())).sqrt()
-            }
         }
     }
 }
@@ -89,7 +58,7 @@ impl Bonus {
 impl Index for LilIndex {
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
         let sigma = tally.setting().require_sigma("lil'UCB")?;
-        self.bonus = Bonus::new(self.delta, self.constants, sigma);
+        self.bonus = self.constants.bonus(self.delta, sigma);
         Ok(())
     }
 

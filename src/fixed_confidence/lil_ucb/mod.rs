@@ -3,17 +3,17 @@
 mod dominance;
 mod index;
 
+use super::lil_radius::LilRadius;
 use super::preset::strategy_preset;
 use super::pull_bound::{deciding_gap, pulls_until_below};
 use crate::algorithm::DEFAULT_MAX_PULLS;
 use crate::complexity::Gaps;
-use crate::concentration::IteratedLogRadius;
 use crate::error::{Result, require_condition};
 use crate::outcome::Guarantee;
 use crate::strategy::MostPulled;
 use crate::strategy::sampling::IndexPolicy;
 use dominance::Dominance;
-use index::{Constants, LilIndex, proven_radius};
+use index::{Constants, LilIndex};
 
 /// Pulls the arm with the highest upper confidence bound, until one arm has most of the pulls.
 ///
@@ -45,7 +45,8 @@ use index::{Constants, LilIndex, proven_radius};
 /// ```
 ///
 /// # Cost
-/// log n a pull.
+/// log n a pull. Past 127 pulls of an arm, B(t) comes from a table, and is rounded up by at most
+/// 3 parts in a million.
 ///
 /// # Source
 /// Jamieson, Malloy, Nowak and Bubeck (2014), as Algorithm 3 of Stephens (2022). The default
@@ -102,12 +103,13 @@ impl LilUcb {
         if deciding_gap(self.goal, gaps, sigma)?.is_none() {
             return Ok(0);
         }
-        let radius =
-            |shares: f64| -> IteratedLogRadius { proven_radius(self.goal.delta, shares, sigma) };
-        let common = radius(1.0);
+        let (delta, bonus) = (
+            self.goal.delta,
+            self.constants.bonus(self.goal.delta, sigma),
+        );
         let pulls = |(better, &gap): (usize, &f64)| -> u64 {
-            let own = radius((better as f64).powi(2));
-            pulls_until_below(gap, |pulls| 2.0 * common.at(pulls) + own.at(pulls))
+            let own = LilRadius::proven(delta.min(0.2), 4.0 * (better as f64).powi(2), sigma);
+            pulls_until_below(gap, |pulls| bonus.at(pulls) + own.at(pulls))
         };
         let others = gaps.gaps().iter().enumerate().skip(1).map(pulls);
         Ok(others

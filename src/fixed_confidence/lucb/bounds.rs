@@ -1,6 +1,7 @@
 //! The confidence bounds of LUCB.
 
-use crate::concentration::{IteratedLogRadius, kl_lower, kl_upper};
+use crate::concentration::{kl_lower, kl_upper};
+use crate::fixed_confidence::lil_radius::LilRadius;
 use crate::stats::Summary;
 use crate::strategy::Tally;
 use std::f64::consts::LN_2;
@@ -10,6 +11,16 @@ use std::f64::consts::LN_2;
 pub(super) enum Side {
     Lower,
     Upper,
+}
+
+impl Side {
+    #[inline]
+    fn signed(self, value: f64) -> f64 {
+        match self {
+            Self::Lower => -value,
+            Self::Upper => value,
+        }
+    }
 }
 
 /// Bounds on the means, measured from `origin` in multiples of `1 / scale`.
@@ -25,7 +36,7 @@ pub(super) struct Bounds {
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Shape {
-    IteratedLog([IteratedLogRadius; 2]),
+    IteratedLog([LilRadius; 2]),
     /// After t rewards, the divergence is at most `(nats + ln(t) / 2) / t`.
     BernoulliMixture([f64; 2]),
     /// The divergence is at most `nats / t`.
@@ -50,7 +61,7 @@ impl Bounds {
         let heuristic = horizon.map(|pulls| (1.0 + (pulls as f64).ln()).ln() - delta.ln());
         let shape = match (heuristic, range) {
             (None, None) => {
-                Shape::IteratedLog(shares.map(|shares| IteratedLogRadius::new(delta, shares, 1.0)))
+                Shape::IteratedLog(shares.map(|shares| LilRadius::proven(delta, shares, 1.0)))
             }
             (None, Some(_)) => {
                 Shape::BernoulliMixture(shares.map(|shares| LN_2 + shares.ln() - delta.ln()))
@@ -75,31 +86,91 @@ impl Bounds {
         distance * self.scale
     }
 
-    /// The bound that an arm would have with this mean after `pulls` rewards. A lower bound is
-    /// negated, so that higher is always more in doubt. A close `guess` saves time.
+    /// The bound of an arm with these rewards. A lower bound is negated, so that higher is
+    /// always more in doubt.
+    pub(super) fn doubt(&self, side: Side, rewards: &Summary) -> f64 {
+        self.doubt_by(side, rewards, rewards.count(), |mean, divergence| {
+            invert(side, mean, divergence, f64::NAN)
+        })
+    }
+
+    /// For ranking: [`Self::doubt`] as if the arm had `pulls` rewards with the same mean, to
+    /// within 0.02% of the bound's distance from the mean. A close `guess` may save time.
     #[inline]
-    pub(super) fn doubt(&self, side: Side, rewards: &Summary, pulls: u64, guess: f64) -> f64 {
-        let (mean, t) = (
-            self.scaled(rewards.mean_above(self.origin)),
-            pulls as i64 as f64,
-        );
-        let by_radius = |radius: f64| -> f64 {
-            match side {
-                Side::Lower => radius - mean,
-                Side::Upper => radius + mean,
-            }
+    pub(super) fn estimate(&self, side: Side, rewards: &Summary, pulls: u64, guess: f64) -> f64 {
+        self.doubt_by(side, rewards, pulls, |mean, divergence| {
+            invert_by_series(side, mean, divergence)
+                .unwrap_or_else(|| invert(side, mean, divergence, guess))
+        })
+    }
+
+    #[inline]
+    fn doubt_by(
+        &self,
+        side: Side,
+        rewards: &Summary,
+        pulls: u64,
+        invert: impl FnOnce(f64, f64) -> f64,
+    ) -> f64 {
+        let mean = self.scaled(rewards.mean_above(self.origin));
+        let t = pulls as i64 as f64;
+        let nats = match &self.shape {
+            Shape::IteratedLog(radii) => return side.signed(mean) + radii[side as usize].at(pulls),
+            Shape::Normal(nats) => return side.signed(mean) + (2.0 * nats / t).sqrt(),
+            Shape::BernoulliMixture(nats) => nats[side as usize] + 0.5 * t.ln(),
+            Shape::Bernoulli(nats) => *nats,
         };
-        let by_divergence = |nats: f64| -> f64 {
-            match side {
-                Side::Lower => -kl_lower(mean.clamp(0.0, 1.0), nats / t, -guess),
-                Side::Upper => kl_upper(mean.clamp(0.0, 1.0), nats / t, guess),
+        invert(mean, nats / t)
+    }
+}
+
+/// The rate on `side` of `mean` at this Bernoulli divergence, signed.
+fn invert(side: Side, mean: f64, divergence: f64, guess: f64) -> f64 {
+    match side {
+        Side::Lower => -kl_lower(mean.clamp(0.0, 1.0), divergence, -guess),
+        Side::Upper => kl_upper(mean.clamp(0.0, 1.0), divergence, guess),
+    }
+}
+
+/// [`invert`] without a logarithm, if the divergence is small enough.
+///
+/// With v = p (1 - p) and u = 1 - 2p, the root y of kl(p, p + v y) = v w² / 2 satisfies
+/// y y' = w (1 + u y - v y²), which gives its Taylor series in w.
+#[inline]
+fn invert_by_series(side: Side, mean: f64, divergence: f64) -> Option<f64> {
+    let (v, u) = (mean * (1.0 - mean), side.signed(1.0 - 2.0 * mean));
+    (2.0 * divergence < v).then(|| {
+        let square = 2.0 * divergence / v;
+        let odd = [
+            (1.0 - 13.0 * v) * (1.0 / 36.0),
+            (1.0 + v * (313.0 * v - 26.0)) * (1.0 / 4_320.0),
+        ];
+        let even = [
+            (1.0 + 23.0 * v) * (-1.0 / 270.0),
+            (1.0 + v * (241.0 * v + 10.0)) * (1.0 / 17_010.0),
+        ];
+        let odd = (2.0 * divergence * v).sqrt() * (1.0 + square * (odd[0] + square * odd[1]));
+        let even = 2.0 * divergence * u * (1.0 / 3.0 + square * (even[0] + square * even[1]));
+        side.signed(mean) + even + odd
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_series_is_as_close_as_documented() {
+        for mean in [1e-9, 1e-3, 0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.999] {
+            for fraction in [1e-6, 0.01, 0.3, 0.999] {
+                let divergence = fraction * mean * (1.0 - mean) / 2.0;
+                for side in [Side::Lower, Side::Upper] {
+                    let exact = invert(side, mean, divergence, f64::NAN);
+                    let error = invert_by_series(side, mean, divergence).unwrap() - exact;
+                    let distance = exact - side.signed(mean);
+                    assert!(error.abs() < 2e-4 * distance, "{mean} {fraction} {side:?}");
+                }
             }
-        };
-        match &self.shape {
-            Shape::IteratedLog(radii) => by_radius(radii[side as usize].at(pulls)),
-            Shape::BernoulliMixture(nats) => by_divergence(nats[side as usize] + 0.5 * t.ln()),
-            Shape::Normal(nats) => by_radius((2.0 * nats / t).sqrt()),
-            Shape::Bernoulli(nats) => by_divergence(*nats),
         }
     }
 }

@@ -36,7 +36,8 @@ use policy::LucbPolicy;
 /// ```
 ///
 /// # Cost
-/// log n a pull, amortised.
+/// log n a pull, amortised. To choose the arms, and when to test for a stop, a Kullback-Leibler
+/// bound is worked out to 0.02% of its width. The test itself uses the full precision.
 ///
 /// # Source
 /// The sampling and stopping rules are those of Kalyanakrishnan, Tewari, Auer and Stone (2012).

@@ -96,8 +96,7 @@ impl LucbPolicy {
                 .leaders
                 .seat_of(arm)
                 .map_or(Side::Upper, |_| Side::Lower);
-            let rewards = tally.rewards(arm);
-            let doubt = self.bounds.doubt(side, rewards, rewards.count(), 0.0);
+            let doubt = self.bounds.doubt(side, tally.rewards(arm));
             doubts[side as usize] = doubts[side as usize].max(doubt);
         }
         self.has_parted = doubts[0] + doubts[1] < self.bounds.scaled(tally.epsilon());
@@ -107,7 +106,7 @@ impl LucbPolicy {
 
 #[inline]
 fn key(bounds: &Bounds, side: Side, arm: usize, tally: &Tally, guess: f64) -> f64 {
-    Tournament::in_play(bounds.doubt(side, tally.rewards(arm), tally.asked(arm), guess))
+    Tournament::in_play(bounds.estimate(side, tally.rewards(arm), tally.asked(arm), guess))
 }
 
 impl SamplingPolicy for LucbPolicy {
