@@ -1,6 +1,24 @@
 //! Algorithms that pull until they can certify their answer.
 //!
 //! [`with_confidence`] is the one to use. The others are the published methods.
+//!
+//! Each needs a reward model, and does not compile without one:
+//!
+//! ```compile_fail,E0277
+//! use bestarm::prelude::*;
+//!
+//! let mut scores = from_fn(3, |arm| arm);
+//! Lucb::new(0.05).run(&mut scores, &mut rand::rng())?;
+//! # Ok::<(), bestarm::Error>(())
+//! ```
+//!
+//! ```
+//! use bestarm::prelude::*;
+//!
+//! let mut scores = from_fn(3, |arm| arm).bounded(0.0, 2.0);
+//! Lucb::new(0.05).run(&mut scores, &mut rand::rng())?;
+//! # Ok::<(), bestarm::Error>(())
+//! ```
 
 mod exponential_gap;
 mod lil_radius;

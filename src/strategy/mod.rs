@@ -3,6 +3,16 @@
 //! The engine first pulls every arm in turn, in a random order, until each has a reward. From
 //! then on the [`SamplingPolicy`] chooses the arms, and the [`StoppingRule`] sees every result.
 //! A rule that holds under any sampling keeps its guarantee with a policy of your own.
+//!
+//! ```
+//! use bestarm::prelude::*;
+//! use bestarm::strategy::{Strategy, sampling::RoundRobin, stopping::EvidenceRule};
+//!
+//! let even_split = Strategy::new(RoundRobin::new(), EvidenceRule::new(1e-6));
+//! let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4])?;
+//! assert_eq!(even_split.run(&mut coins, &mut rand::rng())?.certified(), Some(1));
+//! # Ok::<(), bestarm::Error>(())
+//! ```
 
 mod compose;
 pub(crate) mod contest;

@@ -1,0 +1,14 @@
+//! The composition engine, and the published fixed-confidence algorithms.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod algorithms;
+mod allocation;
+mod bounds;
+mod cases;
+mod engine;
+mod hostile;
+mod literal;
+mod references;
+mod validity;
