@@ -12,7 +12,7 @@ use search::ExponentialGapSearch;
 
 /// Drops the arms that trail a nearly best one, by a margin that halves in each round.
 ///
-/// It is of theoretical interest, as the first method whose cost has ln ln(1/gap) in place of
+/// It is of theoretical interest, as a method whose cost has ln ln(1/gap) in place of
 /// ln(n/gap). Its constants are enormous: the first round alone takes tens of thousands of pulls
 /// an arm. [`LilUcb`](crate::LilUcb) has the same order of cost.
 ///

@@ -37,7 +37,7 @@ const COMPARISONS_PER_PULL: u64 = 16;
 /// ends the run compares all k (n - k) pairs.
 ///
 /// # Source
-/// Garivier and Kaufmann (2016), Section 3.2.
+/// Garivier and Kaufmann (2016).
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LikelihoodRatio {
