@@ -262,11 +262,11 @@ impl Contest {
         let level = self.level();
         let entry = &mut self.entries[challenger];
         if let Some(margin) = missing {
-            // Evidence grows as the square of progress. The next test comes a little early.
+            // Evidence grows as the square of progress. Noise may bring a pass well before that.
             let progress = matchup.progress.min(2.0);
             let growth = (level / (level + margin).max(0.0)).sqrt().min(1.4);
             entry.goal = progress * growth;
-            entry.next_test = progress + 0.75 * (entry.goal - progress);
+            entry.next_test = progress + 0.25 * (entry.goal - progress);
         } else {
             entry.role = Role::Passed;
             self.open -= 1;

@@ -27,6 +27,9 @@ const LARGEST: f64 = 0.25;
 /// The share when the boundary is that of a separate stopping rule, and so unknown.
 const BLIND: f64 = 0.01;
 
+/// With less than this progress still needed, every result is looked at as it comes.
+const CLOSE: f64 = 0.15;
+
 /// The most pulls of a batch that are handed out in a row to a driver that takes fewer at once.
 const LONGEST_STREAK: u64 = 8;
 
@@ -54,6 +57,8 @@ pub struct TopTwoSampling {
     credit: Vec<f64>,
     /// The arm last chosen and the rest of its batch, until its estimate is brought up to date.
     streak: Option<(usize, u64)>,
+    /// Whether the last challenger chosen was near passing.
+    is_close: bool,
     /// The first challenger's matchup, while nothing has changed.
     #[cfg_attr(feature = "serde", serde(skip))]
     next: Option<Matchup>,
@@ -167,6 +172,7 @@ impl TopTwoSampling {
             .unwrap_or((contest.leaders()[closest.seat], closest));
 
         let distance = contest.shortfall(challenger, &matchup);
+        self.is_close = distance < CLOSE;
         let growth = match self.standard {
             Standard::Unjudged => BLIND,
             _ => (BATCH * distance * distance).clamp(SMALLEST, LARGEST),
@@ -208,7 +214,7 @@ impl SamplingPolicy for TopTwoSampling {
         self.contest.begin(tally);
         self.credit.clear();
         self.credit.resize(tally.arms(), 0.0);
-        (self.streak, self.next) = (None, None);
+        (self.streak, self.next, self.is_close) = (None, None, false);
         self.queue.rebuild(tally.arms(), rng, |_| Tournament::OUT);
         self.rekey_all(tally);
     }
@@ -230,9 +236,9 @@ impl SamplingPolicy for TopTwoSampling {
 
     #[inline]
     fn observe(&mut self, arm: usize, tally: &Tally, _: &mut SearchRng) {
-        // While more of this arm's results are on their way, it is enough to look at a few.
+        // Far from a decision, with more of this arm's results on their way, a few looks will do.
         let told = tally.rewards(arm).count();
-        if told < tally.asked(arm) && !told.is_multiple_of(LONGEST_STREAK) {
+        if !self.is_close && told < tally.asked(arm) && !told.is_multiple_of(LONGEST_STREAK) {
             return;
         }
         match self.streak {
