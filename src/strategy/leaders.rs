@@ -60,6 +60,11 @@ impl Leaders {
         &self.seated
     }
 
+    /// The leader with the least mean.
+    pub(crate) fn weakest(&self) -> usize {
+        self.seated[self.weakest.winner().0]
+    }
+
     #[inline]
     pub(crate) fn seat_of(&self, arm: usize) -> Option<usize> {
         let seat = self.seats[arm];

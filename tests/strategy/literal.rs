@@ -3,12 +3,12 @@
 //! The rewards are continuous, so that there are no ties to break.
 
 use crate::support::rng;
+use bestarm::algorithm::SearchRng;
 use bestarm::complexity::Gaps;
 use bestarm::concentration::{self, RewardFamily, hoeffding_radius, iterated_log_radius};
 use bestarm::prelude::*;
-use bestarm::strategy::Strategy;
-use bestarm::strategy::sampling::RoundRobin;
 use bestarm::strategy::stopping::{LikelihoodRatio, Threshold};
+use bestarm::strategy::{Choice, SamplingPolicy, Strategy, Tally};
 use rand::RngExt;
 
 const MEANS: [f64; 6] = [0.25, 0.8, 0.45, 0.2, 0.6, 0.3];
@@ -257,6 +257,18 @@ fn lucb() {
     }
 }
 
+/// Pulls at random, and the first arms most often.
+#[derive(Clone)]
+struct Lopsided;
+
+impl SamplingPolicy for Lopsided {
+    fn choose(&mut self, _: &Tally, _: u64, rng: &mut SearchRng) -> Option<Choice> {
+        Some(Choice::once(
+            rng.random_range(0..ARMS).min(rng.random_range(0..ARMS)),
+        ))
+    }
+}
+
 #[test]
 fn the_likelihood_ratio_rule_stops_at_the_first_pull_that_it_may() {
     for (seed, (epsilon, top)) in (0..24).zip(GOALS.into_iter().cycle()) {
@@ -270,11 +282,7 @@ fn the_likelihood_ratio_rule_stops_at_the_first_pull_that_it_may() {
             .epsilon(epsilon)
             .top(top)
             .threshold(threshold);
-        let trace = trace(
-            Strategy::new(RoundRobin::new(), rule.clone()),
-            bounded,
-            seed,
-        );
+        let trace = trace(Strategy::new(Lopsided, rule.clone()), bounded, seed);
         let mut table = Table::warmed(seed);
         for &arm in &trace[ARMS..] {
             assert!(!table.passes(&rule, (epsilon, top), bounded), "{seed}");

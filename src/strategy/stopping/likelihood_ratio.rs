@@ -33,8 +33,8 @@ const COMPARISONS_PER_PULL: u64 = 16;
 /// ```
 ///
 /// # Cost
-/// log n a pull, amortised: only one pair that fails is watched, until it passes. The check that
-/// ends the run compares all k (n - k) pairs.
+/// log n a pull, amortised: only one pair that fails is watched, until it passes. For the top k,
+/// the last check may compare all k (n - k) pairs if the leaders' counts are very uneven.
 ///
 /// # Source
 /// Garivier and Kaufmann (2016).
@@ -100,17 +100,27 @@ impl LikelihoodRatio {
         };
         let next =
             |index: usize, end: usize| -> usize { if index + 1 < end { index + 1 } else { 0 } };
+        let (weakest, total) = (tally.rewards(self.leaders.weakest()), tally.total_told());
+        // The leaders' range of counts, once they have all been looked at.
+        let mut counts = None;
         for _ in 0..tally.arms() {
-            if self.leaders.is_outsider(self.challenger, tally) {
-                let challenger = tally.rewards(self.challenger);
+            let challenger = tally.rewards(self.challenger);
+            self.comparisons = self.comparisons.saturating_add(1);
+            if self.leaders.is_outsider(self.challenger, tally)
+                && !counts
+                    .is_some_and(|counts| test.all_surely_pass(weakest, counts, challenger, total))
+            {
+                let (mut fewest, mut most) = (f64::INFINITY, 0.0_f64);
                 for _ in 0..leaders.len() {
-                    self.comparisons = self.comparisons.saturating_add(1);
                     let leader = tally.rewards(leaders[self.seat]);
-                    if !test.passes(leader, challenger, tally.total_told()) {
+                    if !test.passes(leader, challenger, total) {
                         return false;
                     }
+                    (fewest, most) = (fewest.min(leader.weight()), most.max(leader.weight()));
                     self.seat = next(self.seat, leaders.len());
+                    self.comparisons = self.comparisons.saturating_add(1);
                 }
+                counts = (leaders.len() > 1).then_some([fewest, most]);
             }
             self.challenger = next(self.challenger, tally.arms());
         }

@@ -66,6 +66,22 @@ impl RatioTest {
             && statistic >= self.level(leader.weight(), challenger.weight(), total as f64)
     }
 
+    /// A sufficient condition for every leader to pass that has a mean no less than `weakest`'s,
+    /// and a count from `fewest` to `most`.
+    pub(super) fn all_surely_pass(
+        &self,
+        weakest: &Summary,
+        [fewest, most]: [f64; 2],
+        challenger: &Summary,
+        total: u64,
+    ) -> bool {
+        // The statistic rises with the leader's mean, and is rising and concave in its count.
+        // A level is highest at one end of a range of counts.
+        let least = self.statistic(weakest, challenger) * (fewest / weakest.weight());
+        let level = |count: f64| -> f64 { self.level(count, challenger.weight(), total as f64) };
+        least >= level(fewest).max(level(most))
+    }
+
     /// The statistic if it is above `floor`, and otherwise any value up to `floor`.
     #[inline]
     fn statistic_if_above(&self, floor: f64, leader: &Summary, challenger: &Summary) -> f64 {
