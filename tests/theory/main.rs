@@ -15,7 +15,7 @@ mod printed_forms;
 mod support;
 mod uniform;
 
-/// Checks a value against a reference computed to 30 digits with `mpmath`.
+/// Checks nine digits. The long literals given to it were computed to 30 digits with `mpmath`.
 #[track_caller]
 fn assert_matches(value: f64, reference: f64) {
     approx::assert_relative_eq!(value, reference, epsilon = 0.0, max_relative = 1e-9);
