@@ -63,12 +63,12 @@ fn print_plans(options: &Options) -> Result<(), bestarm::BoxedError> {
     let budget = planner.budget_for(delta)?;
     writeln!(
         out,
-        "Budget for an error rate of {delta} (simulating with_budget)\n{budget}\n"
+        "Budget for an error rate of {delta:?} (simulating with_budget)\n{budget}\n"
     )?;
     let pulls = planner.pulls_for(delta)?;
     writeln!(
         out,
-        "Pulls to certify at delta = {delta} (simulating with_confidence)\n{pulls}"
+        "Pulls to certify at delta = {delta:?} (simulating with_confidence)\n{pulls}"
     )?;
     Ok(())
 }

@@ -70,7 +70,7 @@ impl Planner {
             family: RewardFamily::Bernoulli,
             epsilon: 0.0,
             seed: 0,
-            max_work: 1_500_000,
+            max_work: 3_000_000,
         }
     }
 
@@ -95,7 +95,7 @@ impl Planner {
         Self { seed, ..self }
     }
 
-    /// Limits the simulation, in fixed-budget runs times arms. The default is 1.5 million.
+    /// Limits the simulation, in fixed-budget runs times arms. The default is 3 million.
     ///
     /// A budget's estimate needs about `30 arms / error` of it, and a certificate's `80 arms`.
     #[must_use]
