@@ -292,8 +292,8 @@ fn table() {
     );
 }
 
-/// The least nanoseconds a pull over several repeats of the same `runs` runs, in which the
-/// driver grants at most `most` pulls at a time.
+/// The nanoseconds a pull over `runs` runs, each at the fastest of eight repeats, when the driver
+/// grants at most `most` pulls at a time.
 fn nanoseconds(
     algorithm: &impl Algorithm,
     instance: &mut impl Instance,
@@ -303,23 +303,24 @@ fn nanoseconds(
     let setting = instance.problem().setting().unwrap();
     let mut search = algorithm.start(setting, 0).unwrap();
     let domain = Domain::of(setting.model());
-    let mut repeat = || {
-        let (mut rng, mut pulls, start) = (support::rng(1), 0, Instant::now());
-        for seed in 0..runs {
-            search.restart(setting, seed).unwrap();
-            while let Step::Pull(pull) = search.ask(most) {
-                search.tell(
-                    pull,
-                    &instance
-                        .pull_many(pull.arm, pull.count, &domain, &mut rng)
-                        .unwrap(),
-                );
-                pulls += pull.count;
-            }
+    let mut timed = |seed: u64| -> (f64, u64) {
+        let (mut rng, mut pulls, start) = (support::rng(!seed), 0, Instant::now());
+        search.restart(setting, seed).unwrap();
+        while let Step::Pull(pull) = search.ask(most) {
+            let rewards = instance.pull_many(pull.arm, pull.count, &domain, &mut rng);
+            search.tell(pull, &rewards.unwrap());
+            pulls += pull.count;
         }
-        start.elapsed().as_secs_f64() * 1e9 / pulls as f64
+        (start.elapsed().as_secs_f64() * 1e9, pulls)
     };
-    (0..5).map(|_| repeat()).fold(f64::INFINITY, f64::min)
+    // Repeats of one seed are far apart, so that no branch is predicted from memory.
+    let mut fastest = vec![(f64::INFINITY, 0); runs as usize];
+    for seed in (0..runs).cycle().take(8 * runs as usize) {
+        let (time, pulls) = timed(seed);
+        fastest[seed as usize] = (time.min(fastest[seed as usize].0), pulls);
+    }
+    let (times, pulls): (Vec<f64>, Vec<u64>) = fastest.into_iter().unzip();
+    times.iter().sum::<f64>() / pulls.iter().sum::<u64>() as f64
 }
 
 fn time_row(name: &str, mut instance: impl Instance, runs: u64, target: u32) {
@@ -342,7 +343,7 @@ fn time() {
         "| Draws a pull | `with_confidence` | `TopTwo` | Target | `with_confidence`, one pull at a time | `TopTwo`, the same |"
     );
     println!("|---|---|---|---|---|---|");
-    time_row("mu1", coins(&MU1), 50, 9);
-    time_row("alpha(100)", alpha(100), 30, 12);
+    time_row("mu1", coins(&MU1), 200, 9);
+    time_row("alpha(100)", alpha(100), 200, 12);
     time_row("alpha(10000)", alpha(10_000), 1, 25);
 }
