@@ -19,7 +19,7 @@ pub const MAX_PLANNED_ARMS: usize = 100_000;
 /// Answers "how many pulls do I need?" from guessed means. Larger means are better.
 ///
 /// Each answer has three numbers: what no method can beat, what ours take in simulation, and what
-/// is proven to be enough. It takes a few seconds at most, however many the pulls.
+/// is proven to be enough. It takes seconds, however many the pulls.
 ///
 /// ```
 /// use bestarm::simulation::Planner;
