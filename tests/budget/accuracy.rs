@@ -72,6 +72,16 @@ fn it_beats_halving_on_less_budget_with_unequal_variances() {
 }
 
 #[test]
+fn on_a_few_pulls_an_arm_it_settles_on_a_good_one() {
+    let coins = Bandit::bernoulli(&two_level(1_024, 64, 0.6, 0.2).unwrap()).unwrap();
+    let halving = errors(SequentialHalving::new(2_700), &coins, 1_000);
+    assert!(significantly_fewer(
+        errors(with_budget(2_700), &coins, 1_000),
+        halving
+    ));
+}
+
+#[test]
 fn one_pull_at_a_time_with_late_results_is_as_accurate() {
     const TRIALS: u64 = 1_500;
     let rates = two_level(20, 1, 0.5, 0.1).unwrap();

@@ -77,7 +77,7 @@ fn a_lucky_first_reward_does_not_outrank_a_long_record() {
 #[test]
 fn wild_arms_do_not_hide_the_difference_between_sane_ones() {
     const TRIALS: u64 = 300;
-    for wild in [3, 17] {
+    for (wild, budget) in [(3, 2_000), (17, 2_000), (3, 1_000), (17, 1_400)] {
         let misses = (0..TRIALS).filter(|&seed| {
             let mut noise = rng(seed);
             let loss = |arm: usize| -> f64 {
@@ -88,7 +88,8 @@ fn wild_arms_do_not_hide_the_difference_between_sane_ones() {
                 };
                 scale * (1.0 + noise.random::<f64>()) - if arm == 19 { 0.2 } else { 0.0 }
             };
-            let outcome = with_budget(2_000).run(&mut from_fn(20, loss).minimize(), &mut rng(seed));
+            let outcome =
+                with_budget(budget).run(&mut from_fn(20, loss).minimize(), &mut rng(seed));
             outcome.unwrap().best() != 19
         });
         assert_rate_at_most(misses.count() as u64, TRIALS, 0.01);

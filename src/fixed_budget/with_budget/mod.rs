@@ -12,7 +12,8 @@ use crate::instance::Setting;
 use crate::numeric::log_sum_exp;
 use crate::strategy::{BudgetStrategy, NoRule, StrategySearch};
 use policy::{Challenge, screening_pulls};
-use recommendation::{CautiousMean, TRUSTED_PULLS};
+use recommendation::CautiousMean;
+use survey::AMPLE_PULLS;
 
 /// Finds the best arm in `budget` pulls: the method to use unless you need a published one.
 ///
@@ -91,7 +92,7 @@ impl WithBudget {
         let pulls = screening_pulls(check_budget(self.budget, 0)?, gaps.arms());
         require_condition(
             "the bound of with_budget",
-            pulls >= TRUSTED_PULLS,
+            self.budget / AMPLE_PULLS >= gaps.arms() as u64,
             "a budget of at least 80 pulls an arm",
         )?;
         let ln_term = |&gap: &f64| -> f64 {

@@ -8,7 +8,7 @@ use crate::strategy::{Choice, SamplingPolicy, Tally, Tournament};
 /// One part in this many of the budget is shared equally.
 const SCREENING_PARTS: u64 = 5;
 
-/// A stage is one part in this many of the budget, or half a pull an arm if that is more.
+/// A stage is one part in this many of the budget, unless the arms are many.
 const STAGE_PARTS: u64 = 32;
 
 /// A batch adds about one part in this many to an arm's pulls.
@@ -41,6 +41,8 @@ pub struct Challenge {
     /// The place in the tally's order of the next arm to screen, until all are screened.
     screening: Option<usize>,
     survey: Survey,
+    leader: usize,
+    runner_up: Level,
     /// The total of pulls asked at which the stage ends.
     stage_end: u64,
     /// The pulls that the leader is brought up to, unless it falls behind first. It is then a
@@ -66,14 +68,17 @@ impl Bar {
     /// Minus the evidence against `arm`: the square of the standard errors by which it is below
     /// the bar, plus a multiple of the log of its pulls.
     ///
-    /// An arm that has passed the leader counts as level with it, so every request lowers a key.
+    /// An arm counts as at least half the margin below, so every request lowers a key.
     #[inline]
     fn key(self, arm: usize, survey: &Survey, tally: &Tally) -> f64 {
-        let rewards = tally.rewards(arm);
-        let deficit = self.leader_mean - rewards.mean_above(survey.reference);
-        let distance = self.margin + if deficit > 0.0 { deficit } else { 0.0 };
+        let level = survey.estimate(tally.rewards(arm));
+        let (distance, least) = (
+            self.leader_mean - level.mean + self.margin,
+            0.5 * self.margin,
+        );
+        let distance = if distance > least { distance } else { least };
         let pulls = asked(arm, tally);
-        let evidence = distance * distance * survey.precision(rewards) * pulls
+        let evidence = distance * distance * survey.precision(level) * (pulls + survey.doubt)
             + self.exploration * rough_ln(pulls);
         // Rounding makes keys that tie in one unit of reward tie in all. The cap removes NaN.
         let rounded = evidence as f32;
@@ -98,33 +103,38 @@ impl Challenge {
     }
 
     fn open_stage(&mut self, tally: &Tally) {
-        let survey = Survey::of(tally, tally.rewards(self.survey.leader).mean());
-        let precision = |arm: usize| -> f64 { survey.precision(tally.rewards(arm)) };
+        let survey = Survey::of(tally, tally.rewards(self.leader).mean(), tally.limit());
+        let weight = |arm: usize, level: Level| -> f64 {
+            asked(arm, tally).powi(2) * survey.precision(level)
+        };
+        let mut total = 0.0;
+        (self.leader, self.runner_up) =
+            survey.lead(tally, |arm, level| total += weight(arm, level));
         // At the best allocation for normal rewards, the leader's squared pulls over its
         // variance equal the sum of the others'.
-        let others = tally.active().iter().filter(|&&arm| arm != survey.leader);
-        let weight: f64 = others
-            .map(|&arm| asked(arm, tally).powi(2) * precision(arm))
-            .sum();
-        let balanced = (weight / precision(survey.leader)).sqrt();
+        let level = survey.estimate(tally.rewards(self.leader));
+        let balanced = ((total - weight(self.leader, level)) / survey.precision(level)).sqrt();
         // The second rounding is for the same reason as that of the keys.
         self.leader_pulls = ((LEADER_BALANCE * balanced) as f32).ceil() as u64;
 
-        let length = (tally.limit() / STAGE_PARTS).max(tally.arms() as u64 / 2);
+        let (budget, arms) = (tally.limit(), tally.arms() as u64);
+        // A stage costs O(n) time, so it needs about n pulls to share that cost.
+        let length = (budget / STAGE_PARTS).max((budget / 6).clamp(arms / 2, arms));
         self.stage_end = tally.total_asked() + length;
         (self.survey, self.leader_has_fallen, self.bar) = (survey, false, None);
     }
 
     fn rank_challengers(&mut self, tally: &Tally) {
-        let (survey, rewards) = (self.survey, tally.rewards(self.survey.leader));
+        let survey = self.survey;
+        let leader = survey.estimate(tally.rewards(self.leader));
         let pulls_each = tally.limit() as f64 / tally.arms() as f64;
         let bar = Bar {
-            leader_mean: rewards.mean_above(survey.reference),
-            margin: MARGIN / (survey.precision(rewards) * rewards.weight()).sqrt(),
+            leader_mean: leader.mean,
+            margin: MARGIN / (survey.precision(leader) * (leader.weight + survey.doubt)).sqrt(),
             exploration: EXPLORATION * pulls_each / (pulls_each + HALF_EXPLORATION_PULLS),
         };
         self.bar = Some(bar);
-        let exempt = (!self.leader_has_fallen).then_some(survey.leader);
+        let exempt = (!self.leader_has_fallen).then_some(self.leader);
         self.challengers.rekey(|arm| {
             if tally.is_active(arm) && exempt != Some(arm) {
                 bar.key(arm, &survey, tally)
@@ -137,7 +147,7 @@ impl Challenge {
     #[inline]
     fn update(&mut self, arm: usize, tally: &Tally) {
         if let Some(bar) = self.bar
-            && (arm != self.survey.leader || self.leader_has_fallen)
+            && (arm != self.leader || self.leader_has_fallen)
         {
             self.challengers.set(arm, bar.key(arm, &self.survey, tally));
         }
@@ -146,7 +156,7 @@ impl Challenge {
     /// While its results are outstanding, the leader takes turns with the challengers.
     #[inline]
     fn is_leaders_turn(&self, tally: &Tally) -> bool {
-        let leader = self.survey.leader;
+        let leader = self.leader;
         tally.asked(leader) < self.leader_pulls
             && !self.leader_has_fallen
             && self.awaited != Some(leader)
@@ -159,7 +169,9 @@ impl SamplingPolicy for Challenge {
         challengers.rebuild(tally.arms(), rng, |_| Tournament::OUT);
         *self = Self {
             screening: Some(0),
-            survey: Survey::of(tally, tally.best_mean()),
+            leader: Survey::of(tally, tally.best_mean(), tally.limit())
+                .lead(tally, |_, _| {})
+                .0,
             challengers,
             ..Self::default()
         };
@@ -176,7 +188,7 @@ impl SamplingPolicy for Challenge {
             self.update(arm, tally);
         }
         let arm = if self.is_leaders_turn(tally) {
-            self.survey.leader
+            self.leader
         } else {
             if self.bar.is_none() {
                 self.rank_challengers(tally);
@@ -191,9 +203,9 @@ impl SamplingPolicy for Challenge {
     #[inline]
     fn observe(&mut self, arm: usize, tally: &Tally, _: &mut SearchRng) {
         self.awaited.take_if(|awaited| *awaited == arm);
-        if arm == self.survey.leader {
-            let level = Level::of(tally.rewards(arm), self.survey.reference);
-            self.leader_has_fallen |= self.survey.runner_up.is_above(level);
+        if arm == self.leader {
+            let level = self.survey.estimate(tally.rewards(arm));
+            self.leader_has_fallen |= self.runner_up.is_above(level);
         }
         self.update(arm, tally);
     }
@@ -202,10 +214,10 @@ impl SamplingPolicy for Challenge {
         match self.bar {
             None => self.challengers.validate(tally.arms())?,
             Some(_) => self.challengers.validate_field(tally.arms(), |arm| {
-                tally.is_active(arm) && (arm != self.survey.leader || self.leader_has_fallen)
+                tally.is_active(arm) && (arm != self.leader || self.leader_has_fallen)
             })?,
         }
-        let intact = tally.is_active(self.survey.leader)
+        let intact = tally.is_active(self.leader)
             && self.awaited.is_none_or(|arm| tally.is_active(arm))
             && self.screening.unwrap_or(0) <= tally.active().len();
         require_intact(intact, "the stage refers to arms that are not in play")

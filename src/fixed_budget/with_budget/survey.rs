@@ -1,4 +1,4 @@
-//! One pass over the arms, which finds the leader and the scale of the noise.
+//! Each arm's mean and variance, steadied by those of the others.
 
 use crate::stats::Summary;
 use crate::strategy::Tally;
@@ -10,6 +10,13 @@ const MEDIAN_SAMPLE: usize = 15;
 /// An arm's variance starts from this many imagined rewards of the pooled variance.
 const IMAGINED_REWARDS: f64 = 4.0;
 
+/// With this many pulls an arm, means are taken at face value.
+pub(super) const AMPLE_PULLS: u64 = 80;
+
+/// With few pulls an arm, a high mean is shrunk by about this many imagined rewards, divided by
+/// the pulls an arm.
+const DOUBT: f64 = 12.0;
+
 /// Means within this many standard deviations are tied, so that the rounding of a change of
 /// units decides nothing.
 const TIE_WIDTH: f64 = 1e-11;
@@ -20,18 +27,18 @@ const TIE_WIDTH: f64 = 1e-11;
 pub(super) struct Level {
     pub mean: f64,
     squares: f64,
-    weight: f64,
+    pub weight: f64,
 }
 
 impl Level {
-    pub const LOWEST: Self = Self {
+    const LOWEST: Self = Self {
         mean: f64::MIN,
         squares: 0.0,
         weight: 1.0,
     };
 
     #[inline]
-    pub fn of(rewards: &Summary, reference: f64) -> Self {
+    fn of(rewards: &Summary, reference: f64) -> Self {
         Self {
             mean: rewards.mean_above(reference),
             squares: rewards.sum_of_squares(),
@@ -47,77 +54,117 @@ impl Level {
     }
 }
 
-/// What the arms in play look like, among those that have rewards.
+/// What is assumed of an arm beyond its own rewards, from those of the arms in play.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Survey {
     /// Levels are measured from here, so that a large offset costs no accuracy.
-    pub reference: f64,
-    pub leader: usize,
-    pub runner_up: Level,
-    /// The pooled variance of the better half of the arms. The worse half may hold wild arms,
-    /// or rare events that have not yet shown any variance.
-    pub observed_variance: f64,
-    /// The same, or a positive stand-in while it is zero.
+    reference: f64,
+    /// A mean above `centre` is shrunk as if by `doubt` more rewards of that value.
+    centre: f64,
+    pub doubt: f64,
+    /// Whether any arm has given two different rewards.
+    pub has_seen_noise: bool,
+    /// That of the better half of the arms, or a positive stand-in while it is zero. The worse
+    /// half may hold wild arms, or rare events that have not yet shown any variance.
     pooled_variance: f64,
 }
 
 impl Survey {
-    /// `reference` should be near the best means.
-    pub fn of(tally: &Tally, reference: f64) -> Self {
-        let arms = tally.active().iter().map(|&arm| (arm, tally.rewards(arm)));
-        let sampled = arms.filter(|(_, rewards)| rewards.count() > 0);
-        let median = lower_median(
-            sampled
-                .clone()
-                .map(|(_, rewards)| Level::of(rewards, reference)),
-        );
-
-        let (mut leader, mut best, mut runner_up) = (0, Level::LOWEST, Level::LOWEST);
-        let (mut worst, mut squares, mut freedom) = (f64::MAX, 0.0, 0.0);
-        for (arm, rewards) in sampled {
-            let level = Level::of(rewards, reference);
+    /// `reference` should be near the best means, and `pulls` is the size of the experiment.
+    pub fn of(tally: &Tally, reference: f64, pulls: u64) -> Self {
+        let levels = sampled(tally).map(|(_, rewards)| Level::of(rewards, reference));
+        let median = lower_median(levels.clone());
+        let (mut best, mut worst, mut most_pulled) = (f64::MIN, f64::MAX, Level::LOWEST);
+        let (mut arms, mut total, mut all_squares) = (0.0, 0.0, 0.0);
+        let (mut squares, mut freedom) = (0.0, 0.0);
+        for level in levels {
             let share = f64::from(u8::from(!median.is_above(level)));
             squares += share * level.squares;
             freedom += share * (level.weight - 1.0);
+            (arms, total) = (arms + 1.0, total + level.mean);
+            all_squares += level.squares;
+            best = if level.mean > best { level.mean } else { best };
             worst = if level.mean < worst {
                 level.mean
             } else {
                 worst
             };
+            if level.weight > most_pulled.weight {
+                most_pulled = level;
+            }
+        }
+
+        let pooled_variance = if squares > 0.0 {
+            squares / freedom
+        } else {
+            ((best - worst).max(0.0) / 2.0).powi(2) / (freedom + 1.0)
+        };
+        // Wild arms can spoil the average and even the pool, but are seldom the most pulled.
+        let mut variance = pooled_variance;
+        if most_pulled.squares > 0.0 {
+            variance = variance.min(2.0 * most_pulled.squares / (most_pulled.weight - 1.0));
+        }
+        let scarcity = tally.arms() as f64 / pulls.max(1) as f64 - 1.0 / AMPLE_PULLS as f64;
+        let is_ample = pulls / AMPLE_PULLS >= tally.arms() as u64;
+        Self {
+            reference,
+            centre: (best - variance.sqrt()).max(total / arms),
+            doubt: if is_ample {
+                0.0
+            } else {
+                DOUBT * scarcity.clamp(0.0, 1.0)
+            },
+            has_seen_noise: all_squares > 0.0,
+            pooled_variance: pooled_variance.max(1e-250),
+        }
+    }
+
+    /// The level of an arm, with a lucky mean shrunk.
+    #[inline]
+    pub fn estimate(&self, rewards: &Summary) -> Level {
+        let mut level = Level::of(rewards, self.reference);
+        let excess = level.mean - self.centre;
+        let shrinkage = self.doubt / (level.weight + self.doubt);
+        level.mean -= shrinkage * if excess > 0.0 { excess } else { 0.0 };
+        level
+    }
+
+    /// The arm with the best estimate, and the next best estimate. Ties go by the tally's random
+    /// order. `visit` sees every arm that has rewards.
+    #[inline]
+    pub fn lead(&self, tally: &Tally, mut visit: impl FnMut(usize, Level)) -> (usize, Level) {
+        let (mut leader, mut best, mut runner_up) =
+            (tally.active()[0], Level::LOWEST, Level::LOWEST);
+        for (arm, rewards) in sampled(tally) {
+            let level = self.estimate(rewards);
+            visit(arm, level);
             if level.is_above(best) {
                 (leader, best, runner_up) = (arm, level, best);
             } else if level.mean > runner_up.mean {
                 runner_up = level;
             }
         }
-
-        let observed_variance = squares / freedom.max(1.0);
-        let pooled_variance = if observed_variance > 0.0 {
-            observed_variance
-        } else {
-            let half_range = (best.mean - worst).max(0.0) / 2.0;
-            half_range * half_range / (freedom + 1.0)
-        };
-        Self {
-            reference,
-            leader,
-            runner_up,
-            observed_variance,
-            pooled_variance: pooled_variance.max(1e-250),
-        }
+        (leader, runner_up)
     }
 
     /// The reciprocal of the variance assumed for an arm.
     ///
     /// A low sample variance is believed only halfway, since skewed rewards usually show one.
     #[inline]
-    pub fn precision(&self, rewards: &Summary) -> f64 {
-        let freedom = rewards.weight() - 1.0 + IMAGINED_REWARDS;
-        let own = rewards.sum_of_squares() + IMAGINED_REWARDS * self.pooled_variance;
+    pub fn precision(&self, level: Level) -> f64 {
+        let freedom = level.weight - 1.0 + IMAGINED_REWARDS;
+        let own = level.squares + IMAGINED_REWARDS * self.pooled_variance;
         let halfway = 0.5 * (own + freedom * self.pooled_variance);
         freedom / if own > halfway { own } else { halfway }
     }
+}
+
+/// The arms in play that have rewards, in the tally's order.
+#[inline]
+fn sampled(tally: &Tally) -> impl Iterator<Item = (usize, &Summary)> + Clone {
+    let arms = tally.active().iter().map(|&arm| (arm, tally.rewards(arm)));
+    arms.filter(|(_, rewards)| rewards.count() > 0)
 }
 
 /// Of the first few levels, which come in a random order.
