@@ -93,16 +93,10 @@ fn print_times() {
 
 /// The target is at most 10% more pulls with 32 in flight than with one.
 fn print_pulls_in_flight() {
-    const RUNS: u64 = 4_000;
+    const RUNS: u64 = 10_000;
     println!("\nPulls of with_confidence(0.1) on {MU1:?}, over {RUNS} runs");
     println!("in flight  answered         mean  standard error");
-    for (in_flight, shuffled) in [
-        (1, false),
-        (32, false),
-        (32, true),
-        (256, false),
-        (256, true),
-    ] {
+    for (in_flight, shuffled) in [(1, false), (32, false), (32, true), (256, false)] {
         let run = |seed: u64| {
             simulate(
                 bestarm::with_confidence(0.1),
