@@ -27,7 +27,7 @@ impl Interval {
     }
 
     /// Every mean that `model` allows.
-    pub(super) fn allowed_by(model: RewardModel) -> Self {
+    pub(crate) fn allowed_by(model: RewardModel) -> Self {
         let (low, high) = model.range().unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
         Self { low, high }
     }

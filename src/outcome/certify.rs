@@ -11,17 +11,22 @@ impl Outcome {
     /// the pulls and however often you ask. Intervals may overlap although an arm is certified,
     /// because comparing two arms takes less evidence than pinning down each.
     ///
+    /// A [retired](crate::Study::retire) arm gets every mean that the model allows: its totals
+    /// may hold the quick results and lack the slow ones.
+    ///
     /// # Errors
     /// If the problem has no reward model or has shared examples, or `delta` is not strictly
     /// between 0 and 1.
     pub fn intervals(&self, delta: f64) -> Result<Vec<Interval>> {
-        let standings = &self.report.standings;
-        let inversion = Inversion::new(
-            self.model("intervals")?,
-            check_delta(delta)?,
-            standings.len(),
-        );
-        let intervals = standings.iter().map(|arm| inversion.interval(&arm.rewards));
+        let (model, standings) = (self.model("intervals")?, &self.report.standings);
+        let inversion = Inversion::new(model, check_delta(delta)?, standings.len());
+        let intervals = standings.iter().map(|arm| {
+            if arm.is_retired() {
+                Interval::allowed_by(model)
+            } else {
+                inversion.interval(&arm.rewards)
+            }
+        });
         let minimizing = self.problem.is_minimizing();
         Ok(intervals
             .map(|interval| {

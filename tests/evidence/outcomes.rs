@@ -122,3 +122,22 @@ fn a_retired_arm_is_left_out() {
     assert_eq!(study.outcome().certified(), Some(2));
     assert!(study.outcome().certified_epsilon(9e-4).unwrap() < 0.1);
 }
+
+#[test]
+fn a_retired_arms_quick_results_do_not_mislead_its_interval() {
+    let mut study = Study::new(with_confidence(0.05), Problem::binary(3), 1).unwrap();
+    // Every arm is a fair coin, but the failures of arm 0 are slow and never told.
+    let mut rng = rng(2);
+    for ticket in study.ask_many(900) {
+        let success = rand::RngExt::random_bool(&mut rng, 0.5);
+        if success || ticket.arm() != 0 {
+            study.tell(ticket, success).unwrap();
+        }
+    }
+    study.retire(0).unwrap();
+    let outcome = study.outcome();
+    assert!(outcome.counts()[0] > 100 && outcome.mean(0) == Some(1.0));
+    let intervals = outcome.intervals(1e-6).unwrap();
+    assert!(intervals.iter().all(|it| it.contains(0.5)), "{intervals:?}");
+    assert!(intervals[1].width() < 0.5);
+}
