@@ -128,7 +128,11 @@ impl Ledger {
             study: self.study,
             number,
             arm: line.arm,
-            example: self.shares_examples.then_some(line.slot as u32),
+            example: if self.shares_examples {
+                line.slot as u32
+            } else {
+                Ticket::NO_EXAMPLE
+            },
             run: line.run,
         }
     }

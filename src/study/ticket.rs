@@ -28,12 +28,15 @@ pub struct Ticket {
     pub(super) study: u64,
     pub(super) number: u64,
     pub(super) arm: u32,
-    pub(super) example: Option<u32>,
+    /// Or `NO_EXAMPLE`. With an `Option`, tickets are markedly slower to copy.
+    pub(super) example: u32,
     /// Drawn anew at each load, since a restored study uses numbers for a second time.
     pub(super) run: u32,
 }
 
 impl Ticket {
+    pub(super) const NO_EXAMPLE: u32 = u32::MAX;
+
     /// The arm to pull.
     #[inline]
     pub fn arm(&self) -> usize {
@@ -50,7 +53,7 @@ impl Ticket {
     /// [shared examples](crate::Problem::shared_examples).
     #[inline]
     pub fn example(&self) -> Option<usize> {
-        self.example.map(|example| example as usize)
+        (self.example != Self::NO_EXAMPLE).then_some(self.example as usize)
     }
 
     fn parse(text: &str) -> Option<Self> {
@@ -61,7 +64,7 @@ impl Ticket {
             study: u64::from_str_radix(study, 16).ok()?,
             number: parts.next()?.parse().ok()?,
             arm: parts.next()?.parse().ok()?,
-            example: parts.next().map(str::parse).transpose().ok()?,
+            example: parts.next().map_or(Ok(Self::NO_EXAMPLE), str::parse).ok()?,
             run: u32::from_str_radix(run, 16).ok()?,
         })
     }
@@ -70,7 +73,7 @@ impl Ticket {
 impl fmt::Display for Ticket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}-{}-", self.number, self.arm)?;
-        if let Some(example) = self.example {
+        if let Some(example) = self.example() {
             write!(f, "{example}-")?;
         }
         write!(f, "{:016x}{:08x}", self.study, self.run)
