@@ -302,3 +302,16 @@ fn a_verdict_comes_even_if_results_are_always_outstanding() {
         assert_eq!(study.outcome().certified(), Some(7), "{name}");
     }
 }
+
+#[test]
+fn outstanding_pulls_are_no_evidence() {
+    for (name, algorithm) in sequential(goal(0.05, 0.0, 1), CAP) {
+        let mut study = Study::new(algorithm, Problem::bounded(2, 0.0, 1.0), 1).unwrap();
+        for requests in [2, 5_000] {
+            for ticket in study.ask_many(requests).into_iter().take(4) {
+                study.tell(ticket, [0.2, 0.8][ticket.arm()]).unwrap();
+            }
+        }
+        assert_eq!(study.outcome().certified(), None, "{name}");
+    }
+}

@@ -200,3 +200,19 @@ fn once_the_leaders_are_retired_the_best_of_the_rest_is_certified() {
         assert_eq!(study.outcome().certified(), Some(2), "{name}");
     }
 }
+
+#[test]
+fn after_a_retirement_lil_ucb_needs_more_than_dominance() {
+    // Alone, these two arms would be certified at 17 pulls to 1, with intervals that overlap.
+    let pulls = |arms: usize| {
+        let mut study = Study::new(LilUcb::new(0.05), Problem::subgaussian(arms, 1.0), 1).unwrap();
+        (2..arms).for_each(|arm| study.retire(arm).unwrap());
+        while let Ask::Pull(ticket) = study.ask() {
+            study.tell(ticket, [0.0, 6.0][ticket.arm()]).unwrap();
+        }
+        assert_eq!(study.outcome().certified(), Some(1));
+        study.outcome().pulls()
+    };
+    assert_eq!(pulls(2), 18);
+    assert!(pulls(100) > 18);
+}

@@ -32,7 +32,8 @@ use index::{Constants, LilIndex};
 ///
 /// # Guarantee
 /// On `sigma`-subgaussian rewards with a unique best arm, with probability at least `1 - delta`,
-/// it certifies that arm within [`pull_bound`](Self::pull_bound).
+/// it certifies that arm within [`pull_bound`](Self::pull_bound). If arms are retired from a
+/// study, `delta` still bounds the chance of certifying any but the best that remains.
 ///
 /// # Example
 /// ```

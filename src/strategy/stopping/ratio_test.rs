@@ -151,3 +151,39 @@ fn kl_derivatives(p: f64, x: f64) -> (f64, f64) {
     let curvature = p * heads * heads + (1.0 - p) * tails * tails;
     ((x - p) * heads * tails, curvature)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Problem;
+    use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+    #[test]
+    fn the_shortcut_passes_no_leader_that_would_fail() {
+        let (mut rng, mut shortcuts) = (Xoshiro256PlusPlus::seed_from_u64(1), 0);
+        for problem in [Problem::binary(4), Problem::subgaussian(4, 0.5)].repeat(5_000) {
+            let epsilon = [0.0, 0.1][rng.random_range(0..2)];
+            let goal = Guarantee {
+                epsilon,
+                ..Guarantee::best_arm(0.1)
+            };
+            let test =
+                RatioTest::new(Threshold::Mixture, goal, problem.setting().unwrap(), "").unwrap();
+            let mut means = [0; 3].map(|_| rng.random::<f64>());
+            means.sort_by(f64::total_cmp);
+            let [challenger, weakest, other] =
+                means.map(|mean| Summary::repeated(mean, 1 << rng.random_range(0..12)));
+            let mut counts = [weakest.weight(), other.weight()];
+            counts.sort_by(f64::total_cmp);
+            if test.all_surely_pass(&weakest, counts, &challenger, 10_000) {
+                shortcuts += 1;
+                assert!([weakest, other].iter().all(|leader| test.passes(
+                    leader,
+                    &challenger,
+                    10_000
+                )));
+            }
+        }
+        assert!(shortcuts > 100, "{shortcuts}");
+    }
+}
