@@ -3,7 +3,7 @@
 use super::Schedule;
 use super::select::{self, keep_highest};
 use crate::algorithm::{Pull, SearchRng, Step};
-use crate::error::{Result, require_intact};
+use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
 use crate::stats::Summary;
 use rand::RngExt;
 
@@ -34,9 +34,24 @@ struct Entry {
     unasked: u64,
     /// Survivors have equal counts, so their sums rank as their means do.
     score: f64,
+    /// What rounding has dropped from `score`. Under a large offset that can exceed the gaps.
+    lost: f64,
+}
+
+impl Entry {
+    /// Kahan's compensated addition.
+    #[inline]
+    fn add(&mut self, sum: f64) {
+        if self.score != RETIRED {
+            let (before, addend) = (self.score, sum + self.lost);
+            self.score += addend;
+            self.lost = addend - (self.score - before);
+        }
+    }
 }
 
 const RETIRED: f64 = f64::NEG_INFINITY;
+const LARGEST_SUM: f64 = 2.0 * MAX_MAGNITUDE * MAX_PULLS as f64;
 
 impl Default for Bracket {
     #[inline]
@@ -72,6 +87,7 @@ impl Bracket {
             arm,
             unasked: 0,
             score: 0.0,
+            lost: 0.0,
         }));
         self.has_retired = false;
     }
@@ -113,7 +129,9 @@ impl Bracket {
         let keeps_scores = self.schedule.reuses_samples() && round > 0;
         for entry in &mut self.entries {
             entry.unasked = pulls;
-            entry.score = if keeps_scores { entry.score } else { 0.0 };
+            if !keeps_scores {
+                (entry.score, entry.lost) = (0.0, 0.0);
+            }
         }
         self.unasked = pulls * self.entries.len() as u64;
         (self.untold, self.cursor) = (self.unasked, 0);
@@ -187,7 +205,7 @@ impl Bracket {
             pull.count <= self.untold - self.unasked && rewards.count() <= pull.count;
         match self.entries.get_mut(pull.slot) {
             Some(entry) if entry.arm == pull.arm && is_outstanding => {
-                entry.score += rewards.sum();
+                entry.add(rewards.sum());
                 self.untold -= pull.count;
                 true
             }
@@ -229,7 +247,10 @@ impl Bracket {
 
         let pulls = rounds.get(self.round).map_or(0, |round| round.pulls);
         let is_possible = |entry: &Entry| -> bool {
-            entry.arm < arms && entry.unasked <= pulls && entry.score < f64::INFINITY
+            entry.arm < arms
+                && entry.unasked <= pulls
+                && entry.score < LARGEST_SUM
+                && entry.lost.abs() < LARGEST_SUM
         };
         require_intact(
             self.entries.iter().all(is_possible),

@@ -66,3 +66,16 @@ fn errors_on_the_first_benchmark_match_other_implementations() {
         assert_rate_at_least(errors, 50_000, expected - 0.015);
     }
 }
+
+#[test]
+fn a_large_offset_hides_no_gap_when_rewards_come_one_at_a_time() {
+    for seed in 0..10 {
+        let mut study = Study::new(UniformSampling::new(200_000), Problem::new(2), seed).unwrap();
+        while let Ask::Pull(ticket) = study.ask() {
+            study
+                .tell(ticket, 1e12 + [0.0, 0.001][ticket.arm()])
+                .unwrap();
+        }
+        assert_eq!(study.outcome().best(), 1);
+    }
+}
