@@ -134,12 +134,16 @@ macro_rules! inherent_run {
         /// # Errors
         /// If a parameter makes no sense, a pull fails, or a reward is NaN, infinite or outside
         /// the declared model.
-        pub fn run<I, G>(&self, instance: &mut I, rng: &mut G) -> $crate::Result<$crate::Outcome>
+        pub fn run<I, G>(
+            &self,
+            instance: &mut I,
+            rng: &mut G,
+        ) -> $crate::error::Result<$crate::outcome::Outcome>
         where
             I: $crate::instance::$instance + ?Sized,
             G: rand::Rng + ?Sized,
         {
-            $crate::Algorithm::run(self, instance, rng)
+            $crate::algorithm::Algorithm::run(self, instance, rng)
         }
     };
 }

@@ -73,7 +73,7 @@ fn one_word<const WIDTH: u32, R: Rng + ?Sized>(trials: u64, digits: u64, rng: &m
     let mut open = u64::MAX >> (64 - trials);
     let (mut below, mut random) = (0, 0_u64);
     for place in 0..SHARED_DIGITS {
-        let is_used_up = place * WIDTH % 64 == 0;
+        let is_used_up = (place * WIDTH).is_multiple_of(64);
         random = if is_used_up {
             rng.next_u64()
         } else {

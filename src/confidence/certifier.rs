@@ -2,11 +2,11 @@
 
 use super::RewardModel;
 use super::pair::PairTest;
-use crate::Summary;
 use crate::error::{
     MAX_ARMS, MAX_MAGNITUDE, Result, check_arm, check_arms, check_delta, check_epsilon, check_size,
     check_top, require_condition,
 };
+use crate::stats::Summary;
 
 /// The most pairs of a leader and a challenger that one certificate may need.
 const MAX_PAIRS: u64 = 4 * MAX_ARMS as u64;

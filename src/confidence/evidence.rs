@@ -5,7 +5,7 @@
 use super::RewardModel;
 use super::products::Products;
 use super::stakes::{Ladder, WINDOW};
-use crate::Summary;
+use crate::stats::Summary;
 
 /// A variance below this may have lost squares to underflow.
 const LEAST_VARIANCE: f64 = 1e-280;

@@ -3,8 +3,8 @@
 use super::RewardModel;
 use super::evidence::{Evidence, Side};
 use super::stakes::Ladder;
-use crate::Summary;
 use crate::error::{Error, Result, check_delta};
+use crate::stats::Summary;
 
 /// The means that the data have not ruled out. An end is infinite while nothing bounds it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use super::evidence::{Evidence, Side, Tangent};
 use super::stakes::{Ladder, WINDOW, Weights};
 use super::{Demands, RewardModel};
-use crate::Summary;
+use crate::stats::Summary;
 
 /// Most of the weight is on similar stakes for the two arms, so that the unknown size of the gap
 /// is paid for once. This share is spread without that tie, for arms with unlike counts or noise.

@@ -4,9 +4,9 @@ use super::evidence::{Evidence, Side};
 use super::interval::Inversion;
 use super::products::Products;
 use super::{Domain, Interval, NormalMixture, RewardModel};
-use crate::Summary;
 use crate::concentration::{HoeffdingRadius, IteratedLogRadius};
 use crate::error::{MAX_PULLS, Result, check_delta, check_size, require};
+use crate::stats::Summary;
 
 /// An interval for the mean of a stream of independent rewards, which you may look at after
 /// every reward. The chance that it ever misses the mean is at most `delta`.

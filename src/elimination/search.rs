@@ -36,11 +36,15 @@ macro_rules! elimination_preset {
             $crate::algorithm::inherent_run!($instance);
         }
 
-        impl $crate::Algorithm for $plan {
+        impl $crate::algorithm::Algorithm for $plan {
             type Search = $crate::elimination::EliminationSearch<Self>;
 
             #[inline]
-            fn start(&self, setting: $crate::Setting, seed: u64) -> $crate::Result<Self::Search> {
+            fn start(
+                &self,
+                setting: $crate::instance::Setting,
+                seed: u64,
+            ) -> $crate::error::Result<Self::Search> {
                 $crate::elimination::EliminationSearch::start(self.clone(), setting, seed)
             }
         }

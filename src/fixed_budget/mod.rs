@@ -17,4 +17,4 @@ pub use root_search::RootSearch;
 pub use successive_rejects::SuccessiveRejects;
 pub use ucb_e::UcbE;
 pub use uniform::UniformSampling;
-pub use with_budget::*;
+pub use with_budget::{WithBudget, with_budget};

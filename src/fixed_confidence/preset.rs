@@ -7,8 +7,8 @@ use crate::strategy::{StoppingRule, Tally};
 /// Implements `FixedConfidenceAlgo` for a type with the field `goal`.
 macro_rules! certifies_goal {
     ($name:ty) => {
-        impl $crate::FixedConfidenceAlgo for $name {
-            fn guarantee(&self) -> $crate::Guarantee {
+        impl $crate::algorithm::FixedConfidenceAlgo for $name {
+            fn guarantee(&self) -> $crate::outcome::Guarantee {
                 self.goal
             }
         }
@@ -25,10 +25,14 @@ macro_rules! strategy_preset {
             $crate::algorithm::inherent_run!(Modelled);
         }
 
-        impl $crate::Algorithm for $name {
+        impl $crate::algorithm::Algorithm for $name {
             type Search = $crate::strategy::StrategySearch<$policy, $rule, $recommendation>;
 
-            fn start(&self, setting: $crate::Setting, seed: u64) -> $crate::Result<Self::Search> {
+            fn start(
+                &self,
+                setting: $crate::instance::Setting,
+                seed: u64,
+            ) -> $crate::error::Result<Self::Search> {
                 let (policy, rule, recommendation) = self.parts();
                 $crate::strategy::Strategy::new(policy, rule)
                     .recommend(recommendation)
@@ -66,11 +70,11 @@ macro_rules! pac_preset {
                 &self,
                 arms: usize,
                 sigma: f64,
-            ) -> $crate::Result<$crate::elimination::Schedule> {
-                let uncapped = self.max_pulls($crate::MAX_PULLS);
+            ) -> $crate::error::Result<$crate::elimination::Schedule> {
+                let uncapped = self.max_pulls($crate::error::MAX_PULLS);
                 $crate::elimination::Plan::preview(
                     &uncapped,
-                    $crate::Problem::subgaussian(arms, sigma),
+                    $crate::instance::Problem::subgaussian(arms, sigma),
                 )
             }
         }
@@ -80,9 +84,9 @@ macro_rules! pac_preset {
 
             fn plan(
                 &self,
-                setting: $crate::Setting,
+                setting: $crate::instance::Setting,
                 schedule: &mut $crate::elimination::Schedule,
-            ) -> $crate::Result<()> {
+            ) -> $crate::error::Result<()> {
                 self.goal.validate(setting.arms())?;
                 $crate::error::check_scale("epsilon", self.goal.epsilon)?;
                 self.fill(setting.arms(), setting.require_sigma($user)?, schedule);
@@ -90,7 +94,7 @@ macro_rules! pac_preset {
                 $crate::error::check_budget(self.max_pulls, schedule.total_pulls()).map(drop)
             }
 
-            fn goal(&self) -> Option<$crate::Guarantee> {
+            fn goal(&self) -> Option<$crate::outcome::Guarantee> {
                 Some(self.goal)
             }
         }

@@ -151,7 +151,11 @@ fn summarize(
 macro_rules! forward_pulls {
     ($this:ident => $inner:expr) => {
         #[inline]
-        fn pull<R: rand::Rng + ?Sized>(&mut self, arm: usize, rng: &mut R) -> $crate::Result<f64> {
+        fn pull<R: rand::Rng + ?Sized>(
+            &mut self,
+            arm: usize,
+            rng: &mut R,
+        ) -> $crate::error::Result<f64> {
             let $this = self;
             $inner.pull(arm, rng)
         }
@@ -163,13 +167,13 @@ macro_rules! forward_pulls {
             count: u64,
             domain: &$crate::confidence::Domain,
             rng: &mut R,
-        ) -> $crate::Result<$crate::stats::Summary> {
+        ) -> $crate::error::Result<$crate::stats::Summary> {
             let $this = self;
             $inner.pull_many(arm, count, domain, rng)
         }
 
         #[inline]
-        fn score(&mut self, arm: usize, example: usize) -> $crate::Result<f64> {
+        fn score(&mut self, arm: usize, example: usize) -> $crate::error::Result<f64> {
             let $this = self;
             $inner.score(arm, example)
         }

@@ -1,5 +1,6 @@
 //! What a state machine says about its progress.
 
+use crate::error::{Result, check_delta, check_epsilon, check_top};
 use crate::stats::Summary;
 
 /// Why a run stopped.
@@ -46,10 +47,10 @@ impl Guarantee {
     }
 
     /// Checks the three values against a problem with `arms` arms.
-    pub(crate) fn validate(&self, arms: usize) -> crate::Result<()> {
-        crate::error::check_delta(self.delta)?;
-        crate::error::check_epsilon(self.epsilon)?;
-        crate::error::check_top(self.rank, arms).map(drop)
+    pub(crate) fn validate(&self, arms: usize) -> Result<()> {
+        check_delta(self.delta)?;
+        check_epsilon(self.epsilon)?;
+        check_top(self.rank, arms).map(drop)
     }
 }
 

@@ -63,9 +63,12 @@ impl PairedRacing {
 
     /// Accepts any arm whose mean is within `epsilon` of the best, in the scores' own units.
     #[must_use]
-    pub fn epsilon(mut self, epsilon: f64) -> Self {
-        self.goal.epsilon = epsilon;
-        self
+    pub fn epsilon(self, epsilon: f64) -> Self {
+        let goal = Guarantee {
+            epsilon,
+            ..self.goal
+        };
+        Self { goal, ..self }
     }
 
     /// Gives up, without a certificate, when one more example for every arm in the race would

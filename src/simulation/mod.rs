@@ -6,6 +6,6 @@ mod rate;
 mod results;
 
 pub use monte_carlo::{MAX_TRIALS, MonteCarlo};
-pub use planner::*;
+pub use planner::{MAX_PLANNED_ARMS, Plan, Planner, ProvenPulls};
 pub use rate::Rate;
 pub use results::{Estimate, Results};

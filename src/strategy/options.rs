@@ -8,7 +8,7 @@ macro_rules! options {
         /// rewards. A positive `epsilon` lets a run certify one of several tied arms.
         #[must_use]
         pub fn epsilon(self, epsilon: f64) -> Self {
-            let goal = $crate::Guarantee { epsilon, ..self.goal };
+            let goal = $crate::outcome::Guarantee { epsilon, ..self.goal };
             Self { goal, ..self }
         }
     };
@@ -16,7 +16,7 @@ macro_rules! options {
         /// Certifies `k` arms, none of them more than epsilon below the k-th best mean.
         #[must_use]
         pub fn top(self, k: usize) -> Self {
-            let goal = $crate::Guarantee { rank: k, ..self.goal };
+            let goal = $crate::outcome::Guarantee { rank: k, ..self.goal };
             Self { goal, ..self }
         }
     };

@@ -287,7 +287,7 @@ impl Ledger {
     /// Checks a ledger that was just loaded, and rebuilds the fields that are not saved.
     pub(super) fn restore(
         &mut self,
-        problem: crate::Problem,
+        problem: crate::instance::Problem,
         is_retired: impl Fn(usize) -> bool,
     ) -> Result<()> {
         use crate::error::require_intact;

@@ -17,4 +17,4 @@ pub use ledger::{MAX_OPEN_TICKETS, Progress};
 #[cfg(feature = "serde")]
 pub use saved::SavedName;
 pub use ticket::Ticket;
-pub use totals::*;
+pub use totals::{Monitor, Review, Totals};

@@ -1,11 +1,17 @@
 //! Saving a study, and checking one that is loaded.
 
+use super::Study;
 use super::ledger::Ledger;
-use crate::algorithm::{Report, Search};
+use crate::algorithm::{Algorithm, Report, Search};
+use crate::anytime::*;
 use crate::elimination::Schedule;
 use crate::error::{Result, require_intact};
-use crate::prelude::*;
+use crate::fixed_budget::*;
+use crate::fixed_confidence::*;
+use crate::instance::Problem;
+use crate::paired::{PairedHalving, PairedRacing};
 use crate::saving;
+use crate::stats::Summary;
 use crate::strategy::{BudgetStrategy, Strategy};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -5,9 +5,10 @@
 use super::Planner;
 use crate::complexity::Gaps;
 use crate::error::{MAX_PULLS, Result};
+use crate::fixed_budget::with_budget;
+use crate::fixed_confidence::with_confidence;
 use crate::instance::Simulated;
 use crate::simulation::{Estimate, MonteCarlo};
-use crate::{with_budget, with_confidence};
 
 /// A run to a certificate takes about this many times as long as one on a fixed budget.
 const CERTIFICATE_WORK: u64 = 40;

@@ -7,11 +7,9 @@ use crate::complexity::Gaps;
 use crate::concentration::LogProbability;
 use crate::elimination::Schedule;
 use crate::error::{MAX_PULLS, Result};
+use crate::fixed_budget::{SequentialHalving, SuccessiveRejects, UniformSampling};
+use crate::fixed_confidence::{LilUcb, NaivePac, SuccessiveElimination, UniformExploration};
 use crate::numeric::first_integer;
-use crate::{
-    LilUcb, NaivePac, SequentialHalving, SuccessiveElimination, SuccessiveRejects,
-    UniformExploration, UniformSampling,
-};
 
 /// With more arms, the bounds on the schedule of Successive Rejects are too slow to search over.
 const MOST_REJECTIONS: usize = 300;

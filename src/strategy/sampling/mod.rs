@@ -7,5 +7,5 @@ mod tracking;
 
 pub use index::{Index, IndexPolicy};
 pub use round_robin::RoundRobin;
-pub use top_two::*;
+pub use top_two::TopTwoSampling;
 pub use tracking::Tracking;

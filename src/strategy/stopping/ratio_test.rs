@@ -155,7 +155,7 @@ fn kl_derivatives(p: f64, x: f64) -> (f64, f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Problem;
+    use crate::instance::Problem;
     use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
     #[test]
