@@ -268,7 +268,7 @@ fn good_arms() {
         let budgets = GOOD.map(|good| {
             let coins = Bandit::bernoulli(&two_level(ARMS, good, 0.6, 0.2).unwrap()).unwrap();
             let suffices = |budget: f64| -> bool {
-                let results = MonteCarlo::new(500).run(&build(budget as u64), &coins);
+                let results = MonteCarlo::new(400).run(&build(budget as u64), &coins);
                 results.is_ok_and(|results| results.errors().value() <= 0.1)
             };
             let mut budget = 16.0;

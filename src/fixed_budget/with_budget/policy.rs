@@ -15,7 +15,7 @@ const STAGE_PARTS: u64 = 32;
 const BATCH_PARTS: u64 = 16;
 
 /// The bar is this many of the leader's standard errors above its mean.
-const MARGIN: f64 = 1.0;
+const MARGIN: f64 = 1.2;
 
 /// The weight of the log of an arm's pulls, which gives an unlucky arm a second chance. It tends
 /// to this as the budget grows, and is half of it at this many pulls an arm.

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 const MEDIAN_SAMPLE: usize = 15;
 
 /// An arm's variance starts from this many imagined rewards of the pooled variance.
-const IMAGINED_REWARDS: f64 = 4.0;
+const IMAGINED_REWARDS: f64 = 16.0;
 
 /// With this many pulls an arm, means are taken at face value.
 pub(super) const AMPLE_PULLS: u64 = 80;
