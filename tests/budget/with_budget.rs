@@ -98,7 +98,8 @@ fn wild_arms_do_not_hide_the_difference_between_sane_ones() {
 
 #[test]
 fn outstanding_pulls_spread_at_every_point_of_a_run() {
-    for answered in [0, 5, 1_500, 3_000, 8_000] {
+    // Late in a run, two arms are rightly all that is left to compare.
+    for (answered, most) in [(0, 200), (5, 200), (1_500, 600), (3_000, 600), (8_000, 800)] {
         let mut study = Study::new(with_budget(10_000), Problem::new(5), 1).unwrap();
         let mut noise = rng(1);
         for _ in 0..answered {
@@ -109,7 +110,7 @@ fn outstanding_pulls_spread_at_every_point_of_a_run() {
         assert_eq!(tickets.len(), 1_000);
         for arm in 0..5 {
             let share = tickets.iter().filter(|ticket| ticket.arm() == arm).count();
-            assert!(share <= 600, "{share} on one arm after {answered} results");
+            assert!(share <= most, "{share} on one arm after {answered} results");
         }
     }
 }
