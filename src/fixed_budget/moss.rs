@@ -25,8 +25,8 @@ use crate::strategy::{BudgetStrategy, NoRule, Proportional, StrategySearch, Tall
 ///
 /// let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4, 0.2])?;
 /// let outcome = Moss::new(4_000).run(&mut coins, &mut rand::rng())?;
-/// println!("arm {} had {:?} of the pulls", outcome.best(), outcome.counts());
-/// assert_eq!(outcome.pulls(), 4_000);
+/// // The best arm has most of the pulls, and so is the likeliest recommendation.
+/// assert!(outcome.counts()[1] > 2_000);
 /// # Ok::<(), bestarm::Error>(())
 /// ```
 ///

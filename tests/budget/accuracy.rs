@@ -59,7 +59,7 @@ fn it_beats_halving_on_less_budget_with_unequal_variances() {
     let arm = |arm: u32| {
         Gaussian::new(
             -0.2 * f64::from(arm).sqrt(),
-            if arm % 4 == 0 { 3.0 } else { 0.3 },
+            if arm.is_multiple_of(4) { 3.0 } else { 0.3 },
         )
         .unwrap()
     };
