@@ -1,4 +1,41 @@
 //! Find the best of n noisy options in as few trials as possible.
+//!
+//! The options are *arms*, a trial is a *pull*, and its result is a *reward*. Describe the arms as
+//! an [`Instance`], run an [`Algorithm`] on it, and read the [`Outcome`].
+//!
+//! ```
+//! use bestarm::prelude::*;
+//!
+//! let rates = [0.2, 0.8, 0.3];
+//! let mut pages = from_fn(3, |arm| rand::random_bool(rates[arm])).binary();
+//!
+//! let outcome = with_budget(1_000).run(&mut pages, &mut rand::rng())?;
+//! assert_eq!((outcome.best(), outcome.pulls()), (1, 1_000));
+//!
+//! let outcome = with_confidence(1e-9).run(&mut pages, &mut rand::rng())?;
+//! assert_eq!(outcome.certified(), Some(1));
+//! # Ok::<(), bestarm::Error>(())
+//! ```
+//!
+//! | You want | Start at |
+//! |---|---|
+//! | the best arm on a fixed number of pulls | [`with_budget`], or the published [`fixed_budget`] methods |
+//! | a certified best arm | [`with_confidence`], or the published [`fixed_confidence`] methods |
+//! | an answer at a deadline | [`anytime`] |
+//! | slow, parallel or unreliable pulls | [`Study`] |
+//! | to compare arms on one test set | [`paired`] |
+//! | a decision from totals in a database | [`Monitor`] |
+//! | a move in a game | [`RootSearch`] |
+//! | to watch one metric | [`confidence::ConfidenceSequence`] |
+//! | to know how many pulls it will take | [`simulation::Planner`], [`complexity`], [`theory`] |
+//! | an algorithm of your own | [`strategy`], [`elimination`] |
+//!
+//! Configuration never fails: a bad value is an [`Error`] from the call that uses it.
+//!
+//! # Features
+//!
+//! - `serde` saves and loads a [`Study`] and [Monte Carlo results](simulation::Results).
+//! - `rayon` spreads [Monte Carlo](simulation::MonteCarlo) trials over all cores.
 
 pub mod algorithm;
 pub mod anytime;
@@ -49,4 +86,35 @@ pub mod prelude {
         Algorithm, AnytimeAlgo, Arm, Bandit, FixedBudgetAlgo, FixedConfidenceAlgo, Instance,
         Outcome, Problem, Runner, StopReason, Summary, from_fn, try_from_fn,
     };
+}
+
+/// Compiles and runs the snippets of the manual.
+#[cfg(all(doctest, feature = "serde"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/ab-testing.md")]
+    struct AbTesting;
+    #[doc = include_str!("../docs/choosing.md")]
+    struct Choosing;
+    #[doc = include_str!("../docs/confidence-sequences.md")]
+    struct ConfidenceSequences;
+    #[doc = include_str!("../docs/elimination.md")]
+    struct Elimination;
+    #[doc = include_str!("../docs/prompt-selection.md")]
+    struct PromptSelection;
+    #[doc = include_str!("../docs/shared-examples.md")]
+    struct SharedExamples;
+    #[doc = include_str!("../docs/simulation.md")]
+    struct Simulation;
+    #[doc = include_str!("../docs/strategies.md")]
+    struct Strategies;
+    #[doc = include_str!("../docs/studies.md")]
+    struct Studies;
+    #[doc = include_str!("../docs/theory.md")]
+    struct Theory;
+    #[doc = include_str!("../docs/totals.md")]
+    struct Totals;
+    #[doc = include_str!("../docs/with-budget.md")]
+    struct WithBudget;
 }

@@ -7,9 +7,9 @@ use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
 const DELTA: f64 = 0.05;
 const PROMPTS: [(&str, f64); 3] = [
-    ("step by step", 0.80),
+    ("step by step", 0.72),
     ("two examples", 0.62),
-    ("terse", 0.35),
+    ("terse", 0.45),
 ];
 
 pub fn intervals() -> Fallible<Chart> {
@@ -19,7 +19,7 @@ pub fn intervals() -> Fallible<Chart> {
     let mut history = Vec::new();
     while let Ask::Pull(ticket) = study.ask() {
         study.tell(ticket, prompts.pull(ticket.arm(), &mut rng)?)?;
-        if ticket.number() % 4 == 0 || study.is_done() {
+        if ticket.number() % 20 == 0 || study.is_done() {
             history.push((
                 ticket.number() as f64 + 1.0,
                 study.outcome().intervals(DELTA)?,
@@ -57,7 +57,7 @@ pub fn intervals() -> Fallible<Chart> {
         title: format!("with_confidence({DELTA}) on three prompts: pulls go where the doubt is"),
         x: Axis::linear(
             "pulls in all",
-            (0..=outcome.pulls() / 100 + 1).map(|tick| 100.0 * tick as f64),
+            (0..=outcome.pulls() / 250 + 1).map(|tick| 250.0 * tick as f64),
         ),
         y: Axis::linear(
             "interval for the success rate",

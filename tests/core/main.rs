@@ -6,5 +6,6 @@ mod support;
 mod counts_file;
 mod draws;
 mod instances;
+mod layout;
 mod monte_carlo;
 mod outcomes;

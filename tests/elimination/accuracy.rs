@@ -23,7 +23,7 @@ fn errors(algorithm: impl Algorithm + Sync, means: &[f64]) -> u64 {
 fn halving_has_the_exact_errors() {
     for (means, budget, exact) in [
         (&THREE[..], 60, 0.081_456_492_416_440_35),
-        (&FOUR, 80, 0.237_579_641_540_557_12),
+        (&FOUR, 80, 0.237_579_641_540_557_1),
         (&FOUR, 800, 0.006_082_958_779_043_103),
         (&FIVE, 500, 0.051_081_189_055_925_39),
     ] {
@@ -41,7 +41,7 @@ fn halving_has_the_exact_errors() {
 fn uniform_sampling_has_the_exact_errors() {
     for (means, budget, exact) in [
         (&[1.0, 0.0][..], 21, 0.012_673_659_338_734_132),
-        (&THREE, 60, 0.057_266_429_514_429_725),
+        (&THREE, 60, 0.057_266_429_514_429_72),
         (&FIVE, 500, 0.038_640_193_833_205_1),
     ] {
         assert_rate(errors(UniformSampling::new(budget), means), TRIALS, exact);
