@@ -14,11 +14,39 @@ use crate::error::{Error, MAX_MAGNITUDE, MAX_PULLS, Result, check_size};
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "Unchecked"))]
 pub struct Summary {
     count: u64,
     origin: f64,
     deviations: f64,
     squared_deviations: f64,
+}
+
+/// The fields of a [`Summary`] as they were read.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+#[serde(rename = "Summary")]
+struct Unchecked {
+    count: u64,
+    origin: f64,
+    deviations: f64,
+    squared_deviations: f64,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Unchecked> for Summary {
+    type Error = Error;
+
+    fn try_from(read: Unchecked) -> Result<Self> {
+        let summary = Self::from_deviations(
+            read.count,
+            read.origin,
+            read.deviations,
+            read.squared_deviations,
+        );
+        crate::error::require_intact(summary.is_intact(), "an arm's totals are impossible")
+            .map(|()| summary)
+    }
 }
 
 impl Summary {

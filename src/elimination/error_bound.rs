@@ -61,6 +61,7 @@ impl Schedule {
     }
 
     pub(super) fn check_instance(&self, gaps: &Gaps, sigma: f64) -> Result<()> {
+        self.validate()?;
         check_scale("sigma", sigma)?;
         require_condition(
             "a schedule's bound",

@@ -34,6 +34,7 @@ impl Schedule {
     /// `sigma` are positive.
     pub fn good_arm_bound(&self, rank: usize, epsilon: f64, sigma: f64) -> Result<LogProbability> {
         let depth = check_scale("epsilon", epsilon)? / check_scale("sigma", sigma)?;
+        self.validate()?;
         Ok(LogProbability::from_ln(self.fall(rank)?.ln_reaching(depth)))
     }
 
@@ -43,6 +44,7 @@ impl Schedule {
     /// # Errors
     /// As for [`Self::good_arm_bound`].
     pub fn shortfall_bound(&self, rank: usize, sigma: f64) -> Result<f64> {
+        self.validate()?;
         Ok(check_scale("sigma", sigma)? * self.fall(rank)?.drift)
     }
 
