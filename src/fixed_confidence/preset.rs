@@ -17,9 +17,10 @@ macro_rules! certifies_goal {
 pub(super) use certifies_goal;
 
 /// Makes an algorithm of a type with the fields `goal` and `max_pulls`, and a method `parts`
-/// that returns its policy, rule and recommendation.
+/// that returns its policy, rule and recommendation. A limit on the top k may follow, to be
+/// checked before anything is allocated.
 macro_rules! strategy_preset {
-    ($name:ty: $policy:ty, $rule:ty, $recommendation:ty) => {
+    ($name:ty: $policy:ty, $rule:ty, $recommendation:ty $(; $check_top:path)?) => {
         impl $name {
             $crate::strategy::options!(max_pulls);
             $crate::algorithm::inherent_run!(Modelled);
@@ -33,6 +34,7 @@ macro_rules! strategy_preset {
                 setting: $crate::instance::Setting,
                 seed: u64,
             ) -> $crate::error::Result<Self::Search> {
+                $($check_top(self.goal.rank, setting.arms())?;)?
                 let (policy, rule, recommendation) = self.parts();
                 $crate::strategy::Strategy::new(policy, rule)
                     .recommend(recommendation)

@@ -2,6 +2,7 @@
 
 use super::preset::{Certifying, OwnVerdict, strategy_preset};
 use crate::algorithm::DEFAULT_MAX_PULLS;
+use crate::confidence::check_pairs;
 use crate::outcome::Guarantee;
 use crate::strategy::contest::Standard;
 use crate::strategy::sampling::TopTwoSampling;
@@ -78,7 +79,7 @@ impl TopTwo {
     }
 }
 
-strategy_preset!(TopTwo: TopTwoSampling, OwnVerdict, BestMean);
+strategy_preset!(TopTwo: TopTwoSampling, OwnVerdict, BestMean; check_pairs);
 
 impl Certifying for TopTwoSampling {
     #[inline]

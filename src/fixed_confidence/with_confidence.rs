@@ -2,6 +2,7 @@
 
 use super::preset::{OwnVerdict, strategy_preset};
 use crate::algorithm::DEFAULT_MAX_PULLS;
+use crate::confidence::check_pairs;
 use crate::outcome::Guarantee;
 use crate::strategy::contest::Standard;
 use crate::strategy::sampling::TopTwoSampling;
@@ -66,4 +67,4 @@ impl WithConfidence {
     }
 }
 
-strategy_preset!(WithConfidence: TopTwoSampling, OwnVerdict, BestMean);
+strategy_preset!(WithConfidence: TopTwoSampling, OwnVerdict, BestMean; check_pairs);
