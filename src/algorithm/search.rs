@@ -40,6 +40,9 @@ pub enum Step {
 /// - Rewards are checked against the model, and negated if the user minimises.
 /// - Any number of pulls may be outstanding. Each is told once, in the order of asking.
 /// - A pull is told all of its rewards, or none if its arm has been retired.
+///
+/// Under a driver that breaks it, the searches of this crate do not panic, but their results mean
+/// nothing.
 pub trait Search {
     /// The next request, for at most `most` pulls, which is at least 1.
     ///

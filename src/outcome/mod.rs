@@ -45,11 +45,15 @@ impl Outcome {
         (self.problem, self.seed) = (problem, seed);
         self.report.clear();
         fill(&mut self.report);
+        // A user's own search may report on too few arms, or too many.
+        self.report
+            .standings
+            .resize(problem.arms(), Standing::default());
         let standings = &self.report.standings;
         let merit = standings.iter().fold(f64::NEG_INFINITY, |most, arm| {
             if arm.merit > most { arm.merit } else { most }
         });
-        let leaders = (0..standings.len()).filter(|&arm| standings[arm].merit == merit);
+        let leaders = (0..standings.len()).filter(|&arm| standings[arm].merit_or_least() == merit);
         self.best = leaders.min_by(|&a, &b| self.rank_order(a, b)).unwrap_or(0);
     }
 
@@ -160,7 +164,7 @@ impl Outcome {
     fn rank_order(&self, a: usize, b: usize) -> Ordering {
         let standings = &self.report.standings;
         // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
-        let merit = |arm: usize| -> f64 { standings[arm].merit + 0.0 };
+        let merit = |arm: usize| -> f64 { standings[arm].merit_or_least() + 0.0 };
         let mean = |arm: usize| -> f64 { standings[arm].mean_or_least() + 0.0 };
         merit(b)
             .total_cmp(&merit(a))

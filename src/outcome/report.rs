@@ -72,6 +72,12 @@ impl Standing {
         self.merit == Self::RETIRED
     }
 
+    /// The merit, with a NaN ranked last.
+    #[inline]
+    pub(super) fn merit_or_least(&self) -> f64 {
+        self.merit.max(f64::NEG_INFINITY)
+    }
+
     /// The mean; an arm without rewards ranks below every arm that has one.
     #[inline]
     pub(crate) fn mean_or_least(&self) -> f64 {

@@ -54,6 +54,11 @@ impl Leaders {
             .rebuild_in_order(top, &[], |seat| -mean(self.seated[seat]));
     }
 
+    #[inline]
+    pub(crate) fn is_built_for(&self, tally: &Tally) -> bool {
+        self.seats.len() == tally.arms()
+    }
+
     /// The leaders, by seat.
     #[inline]
     pub(crate) fn arms(&self) -> &[usize] {

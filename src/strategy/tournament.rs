@@ -104,7 +104,8 @@ impl Tournament {
     }
 
     #[inline]
-    fn arms(&self) -> usize {
+    /// None until it is built.
+    pub(crate) fn arms(&self) -> usize {
         self.nodes.len() / 2
     }
 

@@ -25,6 +25,7 @@ impl Choice {
 /// Chooses which arm to pull.
 ///
 /// Only [`choose`](Self::choose) is required. The other methods serve policies that keep state.
+/// One that wraps another has to pass them all on: ours choose nothing until they have begun.
 pub trait SamplingPolicy: Clone {
     /// Checks the parameters, and forgets any earlier run. It comes before the first pull. A
     /// run that is loaded during its warm-up also calls it, on a copy, for the checks.

@@ -162,6 +162,7 @@ impl Search for ExponentialGapSearch {
 
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
         if pull.arm >= self.standings.len()
+            || !(rewards.count()..=self.asked - self.told).contains(&pull.count)
             || self.is_pulling() && !self.bracket.tell(pull, rewards)
         {
             return;

@@ -115,6 +115,13 @@ impl Contest {
         self.review(tally);
     }
 
+    /// Whether [`begin`](Self::begin) has seen these arms. A user's own policy or rule may wrap
+    /// ours and forget to pass that call on.
+    #[inline]
+    pub(crate) fn has_begun(&self, tally: &Tally) -> bool {
+        self.entries.len() == tally.arms()
+    }
+
     #[inline]
     pub(crate) fn leaders(&self) -> &[usize] {
         &self.leaders
@@ -177,7 +184,7 @@ impl Contest {
             // An old test says less and less about when the next one is due.
             entry.next_test = (entry.next_test - 0.01).max(FIRST_TEST);
             if entry.estimate.mean > bar
-                && entry.role != Role::Leader
+                && matches!(entry.role, Role::Open | Role::Passed)
                 && self.promote(arm, seat, tally).is_some()
             {
                 (seat, bar) = weakest(self);
@@ -279,18 +286,24 @@ impl Contest {
     /// With no tolerance, a pass holds whoever leads. With one, every challenger has to pass
     /// again, so the swap waits until enough rewards have come to pay for those tests.
     fn promote(&mut self, challenger: usize, seat: usize, tally: &Tally) -> Option<Finding> {
-        let challengers = tally.active().len() - self.leaders.len();
-        let passed = challengers - self.open;
+        let passed = tally
+            .active()
+            .len()
+            .saturating_sub(self.leaders.len() + self.open);
         let reopened = passed > 0 && self.judge.epsilon > 0.0;
         if reopened {
             if tally.total_told().saturating_sub(self.reopened_at) < 2 * passed as u64 {
                 return None;
             }
-            let entries = self.entries.iter_mut();
-            entries
+            for entry in self
+                .entries
+                .iter_mut()
                 .filter(|entry| entry.role == Role::Passed)
-                .for_each(Entry::open);
-            (self.open, self.reopened_at) = (challengers, tally.total_told());
+            {
+                entry.open();
+                self.open += 1;
+            }
+            self.reopened_at = tally.total_told();
         }
         self.open += usize::from(self.role(challenger) == Role::Passed);
         let demoted = std::mem::replace(&mut self.leaders[seat], challenger);

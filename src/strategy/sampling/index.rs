@@ -73,6 +73,9 @@ impl<I: Index> SamplingPolicy for IndexPolicy<I> {
 
     #[inline]
     fn choose(&mut self, tally: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
+        if self.ranking.arms() != tally.arms() {
+            return None;
+        }
         if let Some(arm) = self.stale {
             self.ranking.set(arm, key(&self.index, arm, tally));
         }
@@ -82,8 +85,10 @@ impl<I: Index> SamplingPolicy for IndexPolicy<I> {
 
     #[inline]
     fn observe(&mut self, arm: usize, tally: &Tally, _: &mut SearchRng) {
-        self.stale.take_if(|stale| *stale == arm);
-        self.ranking.set(arm, key(&self.index, arm, tally));
+        if arm < self.ranking.arms() {
+            self.stale.take_if(|stale| *stale == arm);
+            self.ranking.set(arm, key(&self.index, arm, tally));
+        }
     }
 
     fn validate(&self, tally: &Tally) -> Result<()> {

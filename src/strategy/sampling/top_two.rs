@@ -221,6 +221,9 @@ impl SamplingPolicy for TopTwoSampling {
 
     #[inline]
     fn choose(&mut self, tally: &Tally, most: u64, _: &mut SearchRng) -> Option<Choice> {
+        if !self.contest.has_begun(tally) {
+            return None;
+        }
         if let Some((arm, 0)) = self.streak {
             self.update(arm, tally);
             self.next = None;
@@ -236,6 +239,9 @@ impl SamplingPolicy for TopTwoSampling {
 
     #[inline]
     fn observe(&mut self, arm: usize, tally: &Tally, _: &mut SearchRng) {
+        if !self.contest.has_begun(tally) || arm >= tally.arms() {
+            return;
+        }
         // Far from a decision, with more of this arm's results on their way, a few looks will do.
         let told = tally.rewards(arm).count();
         if !self.is_close && told < tally.asked(arm) && !told.is_multiple_of(LONGEST_STREAK) {

@@ -137,6 +137,9 @@ impl SamplingPolicy for Tracking {
 
     #[inline]
     fn choose(&mut self, tally: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
+        if self.deficits.arms() != tally.arms() {
+            return None;
+        }
         let starved = self.starved_arm(tally);
         if starved.is_none() && tally.total_asked() > self.horizon {
             self.solve(tally);

@@ -61,6 +61,7 @@ impl<P> StoppingRule<P> for EvidenceRule {
     }
 
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
+        self.goal.validate(tally.arms())?;
         let (delta, per_arm_order) = (self.goal.delta, self.per_arm_order);
         self.contest.prepare(
             Standard::Evidence {
@@ -79,6 +80,9 @@ impl<P> StoppingRule<P> for EvidenceRule {
     #[inline]
     fn check(&mut self, arm: usize, tally: &Tally, _: &P) -> Option<&[usize]> {
         let (contest, active) = (&mut self.contest, tally.active());
+        if !contest.has_begun(tally) || arm >= tally.arms() || self.blocker >= active.len() {
+            return None;
+        }
         contest.refresh(arm, tally);
         if contest.is_review_due(tally) {
             contest.review(tally);
@@ -88,7 +92,10 @@ impl<P> StoppingRule<P> for EvidenceRule {
                 && matches!(contest.examine(arm, tally), Finding::Unchanged(_))
         };
         if !blocks(contest, arm) {
-            while contest.verdict().is_none() && !blocks(contest, active[self.blocker]) {
+            for _ in 0..active.len() {
+                if contest.verdict().is_some() || blocks(contest, active[self.blocker]) {
+                    break;
+                }
                 self.blocker = (self.blocker + 1) % active.len();
             }
         }

@@ -138,18 +138,23 @@ impl<P> StoppingRule<P> for LikelihoodRatio {
     }
 
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
+        self.goal.validate(tally.arms())?;
         self.test = Some(self.test_for(tally.setting())?);
         Ok(())
     }
 
     fn begin(&mut self, tally: &Tally) {
-        self.leaders.rebuild(self.goal.rank, tally);
+        self.leaders
+            .rebuild(self.goal.rank.clamp(1, tally.active().len()), tally);
         (self.seat, self.challenger) = (0, tally.active()[0]);
         (self.has_changed, self.comparisons) = (true, 0);
     }
 
     #[inline]
     fn check(&mut self, arm: usize, tally: &Tally, _: &P) -> Option<&[usize]> {
+        if !self.leaders.is_built_for(tally) || arm >= tally.arms() {
+            return None;
+        }
         if let Some(swap) = self.leaders.update(arm, tally) {
             self.has_changed = true;
             if swap.promoted == self.challenger {
