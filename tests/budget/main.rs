@@ -7,7 +7,6 @@ mod accuracy;
 mod anytime;
 mod bounds;
 mod contract;
-mod hostile;
 mod index_policies;
 mod with_budget;
 

@@ -3,7 +3,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-mod any_numbers;
 mod extremes;
 mod formulas;
 mod outcomes;

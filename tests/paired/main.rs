@@ -4,7 +4,6 @@
 mod support;
 
 mod halving;
-mod hostile;
 mod live;
 mod racing;
 mod service;

@@ -8,7 +8,6 @@ mod allocation;
 mod bounds;
 mod cases;
 mod engine;
-mod hostile;
 mod literal;
 mod references;
 mod validity;

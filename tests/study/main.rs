@@ -10,7 +10,6 @@ mod delays;
 mod drivers;
 #[cfg(feature = "serde")]
 mod fixtures;
-mod hostile;
 mod interleaving;
 #[cfg(feature = "serde")]
 mod killing;

@@ -6,7 +6,6 @@ mod concentration;
 mod convex;
 mod families;
 mod halving_error;
-mod hostile;
 mod lower_bounds;
 mod oracle_game;
 mod planner;

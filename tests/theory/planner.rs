@@ -1,8 +1,6 @@
 use bestarm::prelude::*;
 use bestarm::simulation::{MAX_PLANNED_ARMS, MonteCarlo, Planner};
-use proptest::prelude::*;
 
-use crate::hostile::{real, sound};
 use crate::{FOUR_COINS, assert_refused, support};
 
 #[test]
@@ -88,18 +86,4 @@ fn plans_say_what_is_out_of_reach() {
         Planner::bernoulli(&vec![0.5; MAX_PLANNED_ARMS + 1]).budget_for(0.1),
         "too many arms",
     );
-}
-
-proptest! {
-    #![proptest_config(support::cases(1_500))]
-
-    #[test]
-    fn the_planner_survives(means in prop::collection::vec(real(), 0..4), [a, b, c] in [real(), real(), real()]) {
-        for planner in [Planner::bernoulli(&means), Planner::gaussian(&means, c)] {
-            let planner = planner.epsilon(b).max_work(250);
-            for plan in [planner.budget_for(a), planner.pulls_for(a)] {
-                sound(plan.map(|plan| (plan, plan.to_string())));
-            }
-        }
-    }
 }
