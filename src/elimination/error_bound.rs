@@ -6,7 +6,7 @@ use crate::concentration::{LogProbability, ln_overtaking};
 use crate::error::{Result, check_scale, check_size, require_condition};
 use crate::numeric::log_add_exp;
 
-/// With reused samples every round sums over all arms. This many terms take a few seconds.
+/// Every round has a term for each of its arms. This many take a few seconds.
 const MOST_TERMS: u64 = 1 << 29;
 
 impl Schedule {
@@ -17,14 +17,22 @@ impl Schedule {
     /// times the rounds.
     ///
     /// # Errors
-    /// If `sigma` is not positive, the number of means is not the schedule's, or samples are
-    /// reused and the arms times the rounds exceed 2^29.
+    /// If `sigma` is not positive, the number of means is not the schedule's, or that
+    /// count of terms exceeds 2^29.
     pub fn error_bound(&self, gaps: &Gaps, sigma: f64) -> Result<LogProbability> {
         self.check_instance(gaps, sigma)?;
-        if self.reuses_samples() {
-            let terms = self.arms() as u64 * self.rounds().len() as u64;
-            check_size("arms times rounds", terms, MOST_TERMS)?;
-        }
+        let terms = |cut: Cut| -> u64 {
+            (if self.reuses_samples() {
+                self.arms()
+            } else {
+                cut.survivors
+            }) as u64
+        };
+        check_size(
+            "arms times rounds",
+            self.cuts().map(terms).sum(),
+            MOST_TERMS,
+        )?;
         let top = self.finalists();
         let (weakest_wanted, others) = (gaps.means()[top - 1], &gaps.means()[top..]);
         let mut ln_bound = f64::NEG_INFINITY;
