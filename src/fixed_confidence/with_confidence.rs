@@ -31,7 +31,8 @@ use crate::strategy::{BestMean, options};
 ///
 /// # Cost
 /// Memory is linear in the number of arms `n`. A pull takes `k + log n` time, amortised, and
-/// allocates nothing. It refuses a `k (n - k)` above 2^26.
+/// allocates nothing. It refuses a `k (n - k)` above 2^26. For a `k` in the thousands use
+/// [`Lucb`](crate::Lucb), whose pulls take `log n` time at any `k`.
 ///
 /// # Source
 /// It samples by [`TopTwoSampling`] and stops by
