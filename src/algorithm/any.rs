@@ -62,8 +62,8 @@ impl<S: Search + ?Sized> Search for Box<S> {
         (**self).shares_examples()
     }
 
-    fn retire(&mut self, arm: usize) {
-        (**self).retire(arm);
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        (**self).retire(arms)
     }
 
     fn report(&self, report: &mut Report) {

@@ -60,8 +60,9 @@ pub trait Search {
         false
     }
 
-    /// Stops pulling and recommending `arm`. Drivers never retire the last arm.
-    fn retire(&mut self, arm: usize);
+    /// Stops pulling and recommending `arms`, which are distinct, in play, and not all of those
+    /// in play. Returns how many it took, from the first on: all, unless fewer end the search.
+    fn retire(&mut self, arms: &[usize]) -> usize;
 
     /// Fills in a blank report.
     fn report(&self, report: &mut Report);

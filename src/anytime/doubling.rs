@@ -179,15 +179,17 @@ impl Search for DoublingSearch {
         }
     }
 
-    fn retire(&mut self, arm: usize) {
-        if arm < self.standings.len() && !self.is_done() {
-            self.standings[arm].merit = Standing::RETIRED;
-            self.order.retain(|&other| other != arm);
-            self.bracket.retire(arm);
-            if self.bracket.round_is_complete() {
-                self.cut();
-            }
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        if self.is_done() || arms.len() >= self.order.len() {
+            return 0;
         }
+        let is_retired = Standing::retire(&mut self.standings, arms);
+        self.order.retain(|&arm| !is_retired(arm));
+        self.bracket.retire(is_retired);
+        if self.bracket.round_is_complete() {
+            self.cut();
+        }
+        arms.len()
     }
 
     fn report(&self, report: &mut Report) {

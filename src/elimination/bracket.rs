@@ -222,9 +222,13 @@ impl Bracket {
         Ok(())
     }
 
-    /// Takes `arm` out, which may complete the round. Its outstanding pulls must still be told.
-    pub(crate) fn retire(&mut self, arm: usize) {
-        for entry in self.entries.iter_mut().filter(|entry| entry.arm == arm) {
+    /// Takes arms out, which may complete the round. Their outstanding pulls must still be told.
+    pub(crate) fn retire(&mut self, is_retired: impl Fn(usize) -> bool) {
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| is_retired(entry.arm))
+        {
             self.unasked -= entry.unasked;
             self.untold -= entry.unasked;
             (entry.unasked, entry.score) = (0, RETIRED);

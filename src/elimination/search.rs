@@ -124,12 +124,14 @@ impl<P: Plan> Search for EliminationSearch<P> {
         self.cut_if_due();
     }
 
-    fn retire(&mut self, arm: usize) {
-        if arm < self.standings.len() && !self.bracket.is_finished() {
-            self.standings[arm].merit = Standing::RETIRED;
-            self.bracket.retire(arm);
-            self.cut_if_due();
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        if self.bracket.is_finished() {
+            return 0;
         }
+        self.bracket
+            .retire(Standing::retire(&mut self.standings, arms));
+        self.cut_if_due();
+        arms.len()
     }
 
     fn report(&self, report: &mut Report) {

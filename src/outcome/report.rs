@@ -72,6 +72,19 @@ impl Standing {
         self.merit == Self::RETIRED
     }
 
+    /// Marks `arms` as retired, and returns the test of whether an arm is.
+    pub(crate) fn retire<'a>(
+        standings: &'a mut [Self],
+        arms: &[usize],
+    ) -> impl Fn(usize) -> bool + use<'a> {
+        for &arm in arms {
+            if let Some(standing) = standings.get_mut(arm) {
+                standing.merit = Self::RETIRED;
+            }
+        }
+        |arm| standings[arm].is_retired()
+    }
+
     /// The merit, with a NaN ranked last.
     #[inline]
     pub(super) fn merit_or_least(&self) -> f64 {

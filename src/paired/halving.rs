@@ -174,8 +174,8 @@ impl Search for PairedHalvingSearch {
         true
     }
 
-    fn retire(&mut self, arm: usize) {
-        self.elimination.retire(arm);
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        self.elimination.retire(arms)
     }
 
     fn report(&self, report: &mut Report) {

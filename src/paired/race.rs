@@ -172,15 +172,18 @@ impl Search for PairedRacingSearch {
         true
     }
 
-    fn retire(&mut self, arm: usize) {
-        if arm >= self.standings.len() || self.is_done() {
-            return;
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        for (taken, &arm) in arms.iter().enumerate() {
+            if arm >= self.standings.len() || self.is_done() {
+                return taken;
+            }
+            self.standings[arm].merit = Standing::RETIRED;
+            let mut was_contender = false;
+            self.thin_out(|contest, _| was_contender = contest.withdraw(arm));
+            self.has_lost_contender |= was_contender && self.contest.seen() > 0;
+            self.settle_if_due();
         }
-        self.standings[arm].merit = Standing::RETIRED;
-        let mut was_contender = false;
-        self.thin_out(|contest, _| was_contender = contest.withdraw(arm));
-        self.has_lost_contender |= was_contender && self.contest.seen() > 0;
-        self.settle_if_due();
+        arms.len()
     }
 
     fn report(&self, report: &mut Report) {

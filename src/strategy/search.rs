@@ -136,12 +136,15 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Search for Strate
         }
     }
 
-    fn retire(&mut self, arm: usize) {
-        let running = self.verdict.is_empty();
-        if running && self.tally.is_active(arm) && self.tally.active().len() > 1 {
-            self.tally.retire(arm);
-            self.regroup();
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        if !self.verdict.is_empty() {
+            return 0;
         }
+        let spare = self.tally.active().len().saturating_sub(self.top());
+        let arms = &arms[..arms.len().min(spare)];
+        self.tally.retire(arms);
+        self.regroup();
+        arms.len()
     }
 
     fn report(&self, report: &mut Report) {

@@ -153,9 +153,13 @@ impl Tally {
         true
     }
 
-    pub(super) fn retire(&mut self, arm: usize) {
-        self.records[arm].retired = true;
-        self.active.retain(|&other| other != arm);
+    pub(super) fn retire(&mut self, arms: &[usize]) {
+        for &arm in arms {
+            if let Some(record) = self.records.get_mut(arm) {
+                record.retired = true;
+            }
+        }
+        self.active.retain(|&arm| !self.records[arm].retired);
     }
 
     pub(super) fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, check_arm, require_condition};
 use crate::instance::Problem;
 use crate::outcome::{Outcome, StopReason};
 use crate::stats::Summary;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What a [`Study`] wants next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -211,21 +211,42 @@ impl<A: Algorithm> Study<A> {
     ///
     /// A certificate then compares the winner with the arms that remain.
     ///
+    /// Each call takes time linear in the arms, so use [`retire_many`](Self::retire_many) for many.
+    ///
     /// # Errors
     /// If there is no such arm, it is the last one, or the study is done.
     pub fn retire(&mut self, arm: usize) -> Result<()> {
-        if self.is_retired(check_arm(arm, self.problem.arms())?) {
+        self.retire_many([arm])
+    }
+
+    /// [Retires](Self::retire) several arms, in about the time that one takes.
+    ///
+    /// # Errors
+    /// If an arm is unknown or none would be left, and then nothing changes. If the study is done,
+    /// or the first few of `arms` end it, and then the others stay.
+    pub fn retire_many(&mut self, arms: impl IntoIterator<Item = usize>) -> Result<()> {
+        let (mut leaving, mut listed) = (Vec::new(), BTreeSet::new());
+        for arm in arms {
+            if !self.is_retired(check_arm(arm, self.problem.arms())?) && listed.insert(arm) {
+                leaving.push(arm);
+            }
+        }
+        if leaving.is_empty() {
             return Ok(());
         }
         let subject = "retiring an arm";
-        let has_another = self.retired.len() + 1 < self.problem.arms();
+        let has_another = self.retired.len() + leaving.len() < self.problem.arms();
         require_condition(subject, has_another, "another arm that is still in play")?;
-        require_condition(subject, !self.is_done(), "a study that is not done")?;
-        self.retired.insert(arm, Summary::EMPTY);
-        self.search.retire(arm);
-        self.ledger.cancel(arm);
+        let taken = if self.is_done() {
+            0
+        } else {
+            self.search.retire(&leaving)
+        };
+        self.retired
+            .extend(leaving.iter().take(taken).map(|&arm| (arm, Summary::EMPTY)));
+        self.ledger.cancel(|arm| self.retired.contains_key(&arm));
         self.release();
-        Ok(())
+        require_condition(subject, taken == leaving.len(), "a study that is not done")
     }
 
     /// Whether `arm` has been [retired](Self::retire).

@@ -251,11 +251,11 @@ impl Ledger {
         while self.reissue().is_some() {}
     }
 
-    /// Stops waiting for the outstanding tickets of `arm`.
-    pub(super) fn cancel(&mut self, arm: usize) {
+    /// Stops waiting for the outstanding tickets of retired arms.
+    pub(super) fn cancel(&mut self, is_retired: impl Fn(usize) -> bool) {
         let tickets: Vec<Ticket> = self
             .outstanding()
-            .filter(|ticket| ticket.arm() == arm)
+            .filter(|ticket| is_retired(ticket.arm()))
             .collect();
         for ticket in tickets {
             self.close((ticket.number - self.first) as usize, State::Cancelled);

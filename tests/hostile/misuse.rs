@@ -33,7 +33,7 @@ pub fn searches(d: &Dice) {
             1 => search.tell(d.pick(&asked), &d.summary()),
             2 => search.tell(d.pick(&asked), &Summary::EMPTY),
             3 => search.tell(d.pick(&asked), &Summary::of(&[source.draw(1)]).unwrap()),
-            4 => search.retire(d.size()),
+            4 => _ = search.retire(&[d.size(), d.size()][..d.below(3)]),
             5 => drop(search.validate(d.problem(d.size()).setting().unwrap_or(setting), &asked)),
             6 if d.below(4) == 0 => {
                 let other = d.problem(d.size()).setting().unwrap_or(setting);
@@ -244,7 +244,9 @@ impl Search for Faulty {
 
     fn tell(&mut self, _: Pull, _: &Summary) {}
 
-    fn retire(&mut self, _: usize) {}
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        arms.len()
+    }
 
     fn report(&self, report: &mut Report) {
         report.standings.clone_from(&self.standings);

@@ -55,7 +55,8 @@ where
         }
         match d.below(30) {
             0 => _ = d.accept(study.retire(d.size())),
-            1 => study.retry_outstanding(),
+            1 => _ = d.accept(study.retire_many((0..d.below(6)).map(|_| d.size()))),
+            2 => study.retry_outstanding(),
             _ => {}
         }
     }

@@ -27,6 +27,7 @@ pub trait AnyStudy: Send {
     fn tell(&mut self, ticket: Ticket, reward: f64) -> Result<()>;
     fn retry(&mut self, ticket: Ticket) -> Result<()>;
     fn retire(&mut self, arm: usize) -> Result<()>;
+    fn retire_many(&mut self, arms: &[usize]) -> Result<()>;
     fn outstanding(&self) -> Vec<Ticket>;
     fn progress(&self) -> Progress;
     fn received(&self) -> Vec<Summary>;
@@ -68,6 +69,9 @@ where
     }
     fn retire(&mut self, arm: usize) -> Result<()> {
         self.retire(arm)
+    }
+    fn retire_many(&mut self, arms: &[usize]) -> Result<()> {
+        self.retire_many(arms.iter().copied())
     }
     fn outstanding(&self) -> Vec<Ticket> {
         self.outstanding().collect()

@@ -114,3 +114,48 @@ fn unknown_arms_and_finished_studies_are_refused() {
         assert_eq!(study.outcome(), outcome);
     });
 }
+
+#[test]
+fn several_arms_are_retired_at_once() {
+    for_every_algorithm(|case| {
+        let mut study = case.start(2);
+        for _ in 0..12 {
+            let tickets = study.ask_many(1);
+            settle(&mut *study, tickets);
+        }
+        study.ask_many(7);
+        let before = study.dump();
+        assert!(
+            study.retire_many(&[0, ARMS]).is_err() && study.retire_many(&[0, 1, 2, 3, 4]).is_err()
+        );
+        assert_eq!(study.dump(), before);
+
+        study.retire_many(&[3, 0, 3]).unwrap();
+        assert!(
+            study
+                .outstanding()
+                .iter()
+                .all(|ticket| ![0, 3].contains(&ticket.arm()))
+        );
+        let counts = study
+            .received()
+            .iter()
+            .map(Summary::count)
+            .collect::<Vec<_>>();
+        let outcome = finish(&mut *study);
+        case.assert_found_best(&outcome);
+        for arm in [0, 3] {
+            assert!(outcome.ranking()[ARMS - 2..].contains(&arm));
+            assert_eq!(outcome.counts()[arm], counts[arm]);
+        }
+    });
+}
+
+#[test]
+fn retiring_several_arms_leaves_the_top_k() {
+    let mut study = Study::new(with_confidence(0.1).top(3), Problem::binary(5), 1).unwrap();
+    assert!(study.retire_many([4, 1, 0]).is_err());
+    let mut top = study.outcome().top();
+    top.sort_unstable();
+    assert!(study.is_done() && !study.is_retired(0) && top == [0, 2, 3]);
+}

@@ -95,10 +95,12 @@ impl UcbBracket {
         self.ranking.set(place, member.key(bonus));
     }
 
-    pub fn retire(&mut self, arm: usize) {
-        if let Some(place) = self.members.iter().position(|member| member.arm == arm) {
-            self.members[place].is_retired = true;
-            self.ranking.set(place, Tournament::OUT);
+    pub fn retire(&mut self, is_retired: impl Fn(usize) -> bool) {
+        for (place, member) in self.members.iter_mut().enumerate() {
+            if !member.is_retired && is_retired(member.arm) {
+                member.is_retired = true;
+                self.ranking.set(place, Tournament::OUT);
+            }
         }
     }
 

@@ -138,14 +138,16 @@ impl Search for BracketingSearch {
         }
     }
 
-    fn retire(&mut self, arm: usize) {
-        if arm < self.standings.len() && !self.is_done() {
-            self.standings[arm].merit = Standing::RETIRED;
-            self.in_play.retain(|&other| other != arm);
-            for bracket in &mut self.brackets[..self.open] {
-                bracket.retire(arm);
-            }
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        if self.is_done() || arms.len() >= self.in_play.len() {
+            return 0;
         }
+        let is_retired = Standing::retire(&mut self.standings, arms);
+        self.in_play.retain(|&arm| !is_retired(arm));
+        for bracket in &mut self.brackets[..self.open] {
+            bracket.retire(&is_retired);
+        }
+        arms.len()
     }
 
     fn report(&self, report: &mut Report) {

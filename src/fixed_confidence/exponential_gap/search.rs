@@ -176,19 +176,21 @@ impl Search for ExponentialGapSearch {
         self.advance();
     }
 
-    fn retire(&mut self, arm: usize) {
-        if !self.is_pulling() || arm >= self.standings.len() {
-            return;
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        if !self.is_pulling() {
+            return 0;
         }
-        self.standings[arm].merit = Standing::RETIRED;
-        self.has_lost_a_survivor |= self.survivors.contains(&arm);
-        self.survivors.retain(|&other| other != arm);
-        self.bracket.retire(arm);
+        let is_retired = Standing::retire(&mut self.standings, arms);
+        let before = self.survivors.len();
+        self.survivors.retain(|&arm| !is_retired(arm));
+        self.has_lost_a_survivor |= self.survivors.len() < before;
+        self.bracket.retire(is_retired);
         if self.survivors.len() > 1 {
             self.advance();
         } else {
             self.next_round();
         }
+        arms.len()
     }
 
     fn report(&self, report: &mut Report) {
