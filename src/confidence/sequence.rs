@@ -69,7 +69,7 @@ impl ConfidenceSequence {
     ///
     /// # Errors
     /// If `sigma` is not positive, or `delta` is not strictly between 0 and 1.
-    pub fn hoeffding(sigma: f64, delta: f64) -> Result<Self> {
+    pub fn hoeffding(delta: f64, sigma: f64) -> Result<Self> {
         let radius = HoeffdingRadius::new(check_delta(delta)?, 1.0, sigma);
         Self::start(
             RewardModel::SubGaussian { sigma },
@@ -82,7 +82,7 @@ impl ConfidenceSequence {
     ///
     /// # Errors
     /// As for [`hoeffding`](Self::hoeffding).
-    pub fn iterated_logarithm(sigma: f64, delta: f64) -> Result<Self> {
+    pub fn iterated_logarithm(delta: f64, sigma: f64) -> Result<Self> {
         let radius = IteratedLogRadius::new(check_delta(delta)?, 2.0, sigma);
         Self::start(
             RewardModel::SubGaussian { sigma },
@@ -94,7 +94,7 @@ impl ConfidenceSequence {
     ///
     /// # Errors
     /// As for [`hoeffding`](Self::hoeffding), or if `tuned_count` is 0.
-    pub fn normal_mixture(sigma: f64, delta: f64, tuned_count: u64) -> Result<Self> {
+    pub fn normal_mixture(tuned_count: u64, delta: f64, sigma: f64) -> Result<Self> {
         let count = require(
             "tuned_count",
             tuned_count as f64,

@@ -23,5 +23,4 @@ pub(crate) use bracket::Bracket;
 pub(crate) use error_bound::one_by_one_bound;
 pub use schedule::{Round, Schedule};
 pub(crate) use schedule::{rounds_to_reach, shrink};
-pub use search::EliminationSearch;
-pub(crate) use search::{Plan, elimination_preset};
+pub(crate) use search::{EliminationSearch, Plan, elimination_preset};

@@ -21,6 +21,5 @@ mod racing;
 mod wealth;
 
 pub use closure::{Examples, from_examples, try_from_examples};
-pub use halving::{PairedHalving, PairedHalvingSearch};
-pub use race::PairedRacingSearch;
+pub use halving::PairedHalving;
 pub use racing::PairedRacing;

@@ -1,6 +1,6 @@
 //! Paired racing, as users configure it.
 
-use super::PairedRacingSearch;
+use super::race::PairedRacingSearch;
 use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
 use crate::error::Result;
 use crate::instance::Setting;

@@ -161,7 +161,7 @@ proptest! {
     #[test]
     fn bracketing_ucb_stays_right_from_its_time_on(arms in 8_usize..40, rank in 2_usize..8) {
         let algorithm = BracketingUcb::new(0.02);
-        let time = algorithm.pulls_bound(arms, rank, 1.0, 0.15).unwrap();
+        let time = algorithm.pull_bound(arms, rank, 1.0, 0.15).unwrap();
         prop_assert_eq!(time, bracketing_time(arms, rank, 1.0, 0.02, 0.15));
         let instance = Bandit::gaussian(&two_level(arms, rank, 1.0, 1.0).unwrap(), 0.15).unwrap();
         let bound = algorithm.failure_bound().unwrap().value();

@@ -39,9 +39,9 @@ fn crossings(
 #[test]
 fn the_classical_sequences_hold() {
     let sequences = [
-        ConfidenceSequence::hoeffding(1.0, DELTA),
-        ConfidenceSequence::iterated_logarithm(1.0, DELTA),
-        ConfidenceSequence::normal_mixture(1.0, DELTA, 30),
+        ConfidenceSequence::hoeffding(DELTA, 1.0),
+        ConfidenceSequence::iterated_logarithm(DELTA, 1.0),
+        ConfidenceSequence::normal_mixture(30, DELTA, 1.0),
     ];
     for sequence in sequences {
         assert_rate_at_most(crossings(sequence, 0.0, normal), STREAMS, DELTA);
@@ -133,15 +133,15 @@ fn classical_widths_are_their_radii() {
     };
     let pairs = [
         (
-            ConfidenceSequence::hoeffding(2.0, 0.05),
+            ConfidenceSequence::hoeffding(0.05, 2.0),
             hoeffding_radius(250, 0.05, 2.0).unwrap(),
         ),
         (
-            ConfidenceSequence::iterated_logarithm(2.0, 0.05),
+            ConfidenceSequence::iterated_logarithm(0.05, 2.0),
             iterated_log_radius(250, 0.025, 2.0).unwrap(),
         ),
         (
-            ConfidenceSequence::normal_mixture(2.0, 0.05, 250),
+            ConfidenceSequence::normal_mixture(250, 0.05, 2.0),
             2.0 * 47.990_867_92 / 250.0,
         ),
     ];

@@ -102,7 +102,7 @@ pub fn anytime(d: &Dice) {
     d.chance(bracketed.good_arm_bound(arms, pulls, d.any_size(), d.real(), sigma));
     let ucb = BracketingUcb::new(d.real());
     d.chance(ucb.failure_bound());
-    assert!(d.accept(ucb.pulls_bound(arms, d.any_size(), d.real(), sigma)) <= Some(MAX_PULLS));
+    assert!(d.accept(ucb.pull_bound(arms, d.any_size(), d.real(), sigma)) <= Some(MAX_PULLS));
 }
 
 pub fn fixed_confidence(d: &Dice) {

@@ -40,9 +40,9 @@ pub fn streams(d: &Dice) {
     let (model, sigma, delta) = (d.model(), d.real(), d.real());
     let sequences = [
         d.accept(ConfidenceSequence::new(model, delta)),
-        d.accept(ConfidenceSequence::hoeffding(sigma, delta)),
-        d.accept(ConfidenceSequence::iterated_logarithm(sigma, delta)),
-        d.accept(ConfidenceSequence::normal_mixture(sigma, delta, d.count())),
+        d.accept(ConfidenceSequence::hoeffding(delta, sigma)),
+        d.accept(ConfidenceSequence::iterated_logarithm(delta, sigma)),
+        d.accept(ConfidenceSequence::normal_mixture(d.count(), delta, sigma)),
     ];
     for mut sequence in sequences.into_iter().flatten() {
         for reward in d.rewards(Some(model)).into_iter().chain([d.real()]) {

@@ -48,8 +48,8 @@ pub fn on_an_instance(d: &Dice) {
     d.sound(gaps.optimal_allocation(family(d)));
     d.sound(uniform::gaussian_loss(gaps, pulls, a));
     d.amount(worst_case::unverifiable_pulls(gaps, a, b, c));
-    d.chance(worst_case::small_budget_error(gaps, a, b, pulls));
-    d.chance(worst_case::reflected_error(gaps, a, pulls));
+    d.chance(worst_case::small_budget_error(gaps, pulls, a, b));
+    d.chance(worst_case::reflected_error(gaps, pulls, a));
     let shortlist = uniform::Shortlist {
         good: d.rank(),
         kept: d.rank(),

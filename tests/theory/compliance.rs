@@ -167,7 +167,7 @@ proptest! {
     fn some_reflection_is_as_hard_as_the_bound_says(others in prop::collection::vec(-0.2..-0.1, 1..6)) {
         let means = [&[0.0], &others[..]].concat();
         let budget = (0.7 * gaps(&means).hardness().h) as u64;
-        let level = worst_case::reflected_error(&gaps(&means), 1.0, budget).unwrap().value();
+        let level = worst_case::reflected_error(&gaps(&means), budget, 1.0).unwrap().value();
         let mut members = vec![(means.clone(), level); means.len()];
         members.iter_mut().enumerate().for_each(|(arm, (means, _))| means[arm] *= -1.0);
         for algorithm in on_a_budget(budget) {
@@ -185,7 +185,7 @@ proptest! {
             prop_assert!(reaches(&algorithm, family, &placements(&means, 1, error)));
         }
         let needles = two_level(40, 2, 0.5, 0.05).unwrap();
-        let level = worst_case::small_budget_error(&gaps(&needles), 0.04, 1.0, 100).unwrap();
+        let level = worst_case::small_budget_error(&gaps(&needles), 100, 0.04, 1.0).unwrap();
         for algorithm in on_a_budget(100) {
             prop_assert!(reaches(&algorithm, UNIT_NOISE, &[(needles.clone(), level.value())]));
         }

@@ -43,10 +43,10 @@ fn sample_complexities_have_their_closed_forms() {
     let needles = gaps(&two_level(1_028, 2, 1.0, 1.0).unwrap());
     assert_matches(unverifiable_pulls(&needles, 1.0, 0.05, 1.0).unwrap(), 8.0);
     assert_matches(
-        small_budget_error(&needles, 1.0, 1.0, 7).unwrap().value(),
+        small_budget_error(&needles, 7, 1.0, 1.0).unwrap().value(),
         0.0625,
     );
-    assert_refused(small_budget_error(&needles, 1.0, 1.0, 8), "below H_low");
+    assert_refused(small_budget_error(&needles, 8, 1.0, 1.0), "below H_low");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn flipped_bounds_have_their_closed_forms() {
     assert_matches(level(Sharpened), quarter - 600.0 / 2f64.ln());
     assert_matches(level(Published), sixth - 4_000.0 / 2f64.ln());
     assert_matches(
-        reflected_error(&gaps(&[1.0, 0.5]), 2.0, 80).unwrap().ln(),
+        reflected_error(&gaps(&[1.0, 0.5]), 80, 2.0).unwrap().ln(),
         quarter - 10.0,
     );
 }
@@ -116,7 +116,7 @@ fn errors_name_the_condition_that_fails() {
         "delta below 1/16",
     );
     assert_refused(
-        reflected_error(&gaps(&[1.0, 1.0]), 1.0, 9),
+        reflected_error(&gaps(&[1.0, 1.0]), 9, 1.0),
         "unique best arm",
     );
     assert_refused(known_hardness_error(3, 1e3, 10_000, Published), "ln(6 T K)");

@@ -161,7 +161,7 @@ fn theorem_4_14_fails_on_a_random_guess() {
     assert!(0.999 <= (-1.0 / 1_000_f64).exp());
     assert!(needle.h_low(0.01, 1.0).unwrap() / 16f64.ln() > 56_000.0);
     assert!(
-        worst_case::small_budget_error(&needle, 0.01, 1.0, 1)
+        worst_case::small_budget_error(&needle, 1, 0.01, 1.0)
             .unwrap()
             .value()
             <= 0.999
@@ -208,7 +208,7 @@ fn theorem_4_17_fails_on_one_good_arm() {
 fn carpentier_and_locatellis_section_3_fails_on_a_coin_flip() {
     let close = gaps(&[0.5, 0.49]);
     assert!((-4.0 * 2.0 / close.hardness().h).exp() > 0.999);
-    assert!(worst_case::reflected_error(&close, 0.5, 2).unwrap().value() <= 0.5);
+    assert!(worst_case::reflected_error(&close, 2, 0.5).unwrap().value() <= 0.5);
 }
 
 #[test]

@@ -23,7 +23,7 @@ use search::BracketingSearch;
 ///
 /// # Guarantee
 /// On subgaussian arms, for `delta` up to 0.1 and any m and `epsilon`: with probability at least
-/// `1 - 5 delta`, every recommendation from [`pulls_bound`](Self::pulls_bound) pulls on is less
+/// `1 - 5 delta`, every recommendation from [`pull_bound`](Self::pull_bound) pulls on is less
 /// than `epsilon` below the m-th best arm. It cannot tell when that time has come, so it
 /// certifies nothing.
 ///
@@ -68,7 +68,7 @@ impl BracketingUcb {
 
     inherent_run!(Modelled);
 
-    /// Bounds the chance that any recommendation from [`pulls_bound`](Self::pulls_bound) on is
+    /// Bounds the chance that any recommendation from [`pull_bound`](Self::pull_bound) on is
     /// not a good arm. It is `5 delta`.
     ///
     /// # Errors
@@ -85,7 +85,7 @@ impl BracketingUcb {
     /// # Errors
     /// Unless `rank` is from 1 to `arms`, `epsilon` and `sigma` are positive, and the result is
     /// within [`MAX_PULLS`]; or as for `failure_bound`.
-    pub fn pulls_bound(&self, arms: usize, rank: usize, epsilon: f64, sigma: f64) -> Result<u64> {
+    pub fn pull_bound(&self, arms: usize, rank: usize, epsilon: f64, sigma: f64) -> Result<u64> {
         self.failure_bound()?;
         check_rank(rank, check_arms(arms)?)?;
         check_scale("epsilon", epsilon)?;

@@ -118,7 +118,7 @@ pub fn unknown_hardness_error(
 ///
 /// # Errors
 /// If there is one arm, the best arms tie, or `sigma` is not positive.
-pub fn reflected_error(gaps: &Gaps, sigma: f64, budget: u64) -> Result<LogProbability> {
+pub fn reflected_error(gaps: &Gaps, budget: u64, sigma: f64) -> Result<LogProbability> {
     check_scale("sigma", sigma)?;
     require_condition(SUBJECT, gaps.arms() >= 2, "at least two arms")?;
     gaps.require_unique_best(SUBJECT)?;

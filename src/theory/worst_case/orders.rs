@@ -28,9 +28,9 @@ pub fn unverifiable_pulls(gaps: &Gaps, epsilon: f64, delta: f64, sigma: f64) -> 
 /// If `budget` is not below [`Gaps::h_low`], and as that.
 pub fn small_budget_error(
     gaps: &Gaps,
+    budget: u64,
     epsilon: f64,
     sigma: f64,
-    budget: u64,
 ) -> Result<LogProbability> {
     let holds = (budget as f64) < gaps.h_low(epsilon, sigma)?;
     require_condition("the small-budget bound", holds, "a budget below H_low")?;
