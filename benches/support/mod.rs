@@ -47,10 +47,11 @@ pub fn criterion() -> Criterion {
         .nresamples(2_000)
 }
 
-fn draws(rng: &mut Xoshiro256PlusPlus) -> f64 {
-    (0..DRAWS)
-        .map(|_| rng.sample::<f64, _>(StandardNormal))
-        .sum()
+/// Summing the draws instead would time the additions too, whenever a draw is not inlined.
+fn draws(rng: &mut Xoshiro256PlusPlus) {
+    for _ in 0..DRAWS {
+        black_box(rng.sample::<f64, _>(StandardNormal));
+    }
 }
 
 /// The unit of time: one standard normal draw. Each iteration makes 10,000.
@@ -66,7 +67,7 @@ pub fn draw_nanoseconds() -> f64 {
     let mut rng = rng(0);
     let time = |_: u32| -> f64 {
         let start = Instant::now();
-        black_box(draws(&mut rng));
+        draws(&mut rng);
         start.elapsed().as_secs_f64() * 1e9 / DRAWS as f64
     };
     (0..500).map(time).fold(f64::INFINITY, f64::min)

@@ -79,3 +79,12 @@ fn a_large_offset_hides_no_gap_when_rewards_come_one_at_a_time() {
         assert_eq!(study.outcome().best(), 1);
     }
 }
+
+#[test]
+fn halving_has_the_exact_error_on_the_first_benchmark() {
+    // The other arms are alike, so the best one's chance of surviving a round is a finite sum
+    // over its successes and over the arms that beat it or tie with it.
+    let bandit = Bandit::bernoulli(&abm_benchmarks()[0].means).unwrap();
+    let results = MonteCarlo::new(TRIALS).run(&SequentialHalving::new(2_000), &bandit);
+    assert_rate(results.unwrap().errors().hits(), TRIALS, 0.340_615_278_753);
+}
