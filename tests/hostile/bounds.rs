@@ -51,7 +51,7 @@ fn fits(d: &Dice, schedule: bestarm::Result<Schedule>, budget: u64) {
 pub fn fixed_budget(d: &Dice) {
     let (gaps, budget, arms, sigma) = (&d.gaps(), d.count(), d.any_size(), d.real());
     let halving = halving(d, budget);
-    fits(d, halving.schedule(arms), budget);
+    fits(d, halving.schedule(arms), halving.budget());
     d.chance(halving.error_bound(gaps, sigma));
     d.chance(halving.epsilon_error_bound(gaps, d.real(), sigma));
     d.chance(halving.good_arm_bound(arms, d.any_size(), d.real(), sigma));

@@ -41,6 +41,7 @@ const AREAS: &[Area] = &[
     ("anytime bounds", bounds::anytime, 1_000),
     ("fixed-confidence bounds", bounds::fixed_confidence, 1_000),
     ("runs", runs::runs, 10_000),
+    ("anytime runs", runs::anytime, 500),
     ("huge batches", runs::huge_batches, 5_000),
     ("root search", runs::root_search, 2_000),
     ("searches out of order", misuse::searches, 10_000),

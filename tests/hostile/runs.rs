@@ -107,6 +107,18 @@ pub fn runs(d: &Dice) {
     inspect(d, outcome, limit);
 }
 
+pub fn anytime(d: &Dice) {
+    let (cap, problem) = (d.count(), d.problem(d.size()));
+    let (instance, rng) = (&mut TwoRewards::new(d, problem), &mut d.rng());
+    let algorithm = BracketedHalving::new().max_pulls(cap);
+    let time = d.pick(&[Duration::ZERO, Duration::from_nanos(1)]);
+    let outcomes = [
+        d.accept(algorithm.run_for(instance, rng, time)),
+        d.accept(algorithm.run_until(instance, rng, |_| d.below(20) == 0)),
+    ];
+    outcomes.iter().flatten().for_each(|outcome| inspect(d, outcome, cap));
+}
+
 /// Grants every request in full, which takes the batching algorithms to the largest budgets.
 pub fn huge_batches(d: &Dice) {
     let Subject {
