@@ -18,6 +18,8 @@ impl Domain {
     pub fn of(model: Option<RewardModel>) -> Self {
         let range = model.and_then(|model| model.range());
         let (low, high) = range.unwrap_or((-MAX_MAGNITUDE, MAX_MAGNITUDE));
+        // The model may not have been validated.
+        let (low, high) = (low.max(-MAX_MAGNITUDE), high.min(MAX_MAGNITUDE));
         let ends_only = matches!(model, Some(RewardModel::TwoValued { .. }));
         // These signs of zero make the margin of a reward at an end a positive zero.
         Self {

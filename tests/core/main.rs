@@ -7,5 +7,6 @@ mod counts_file;
 mod draws;
 mod instances;
 mod layout;
+mod limits;
 mod monte_carlo;
 mod outcomes;

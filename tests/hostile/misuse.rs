@@ -80,7 +80,7 @@ impl SamplingPolicy for Spy<'_> {
     fn choose(&mut self, tally: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
         self.seen.borrow_mut().push(tally.clone());
         let (arm, count) = (self.dice.size(), self.dice.count());
-Some(self.dice.pick(&[Choice::once(arm), Choice { arm, count }]))
+        Some(self.dice.pick(&[Choice::once(arm), Choice { arm, count }]))
     }
 
     fn dropped(&self) -> &[usize] {

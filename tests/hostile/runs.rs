@@ -116,7 +116,10 @@ pub fn anytime(d: &Dice) {
         d.accept(algorithm.run_for(instance, rng, time)),
         d.accept(algorithm.run_until(instance, rng, |_| d.below(20) == 0)),
     ];
-    outcomes.iter().flatten().for_each(|outcome| inspect(d, outcome, cap));
+    outcomes
+        .iter()
+        .flatten()
+        .for_each(|outcome| inspect(d, outcome, cap));
 }
 
 /// Grants every request in full, which takes the batching algorithms to the largest budgets.
