@@ -45,6 +45,8 @@ enum Method {
     Halving,
     /// Sequential Halving that reuses its samples
     Reuse,
+    /// The crate's own method, `with_budget`
+    WithBudget,
     /// The same number of votes for every entry
     Uniform,
 }
@@ -54,6 +56,7 @@ impl Method {
         match self {
             Self::Halving => SequentialHalving::new(budget).boxed(),
             Self::Reuse => SequentialHalving::new(budget).reuse_samples().boxed(),
+            Self::WithBudget => with_budget(budget).boxed(),
             Self::Uniform => UniformSampling::new(budget).boxed(),
         }
     }

@@ -56,11 +56,11 @@ pub enum Error {
         requirement: &'static str,
     },
     /// The algorithm cannot run on so few pulls.
-    #[error("a budget of {budget} is too small: the least that works is {least}")]
+    #[error("a budget or `max_pulls` of {budget} is too small: the least that works is {least}")]
     BudgetTooSmall {
-        /// The budget given.
+        /// The budget or the cap given.
         budget: u64,
-        /// The least budget that works.
+        /// The least that works.
         least: u64,
     },
     /// A reward is NaN, infinite or outside the declared model.

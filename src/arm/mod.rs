@@ -39,6 +39,10 @@ use crate::stats::Summary;
 use rand::Rng;
 
 /// A source of independent, identically distributed rewards.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an arm",
+    note = "wrap a distribution in `arm::Sampled::new`, and a list of means in `Bandit::bernoulli` or `Bandit::gaussian`"
+)]
 pub trait Arm {
     /// Draws one reward.
     fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> f64;

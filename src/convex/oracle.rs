@@ -17,7 +17,7 @@ pub fn from_fn<F: FnMut(f64) -> f64>(sigma: f64, subgradient: F) -> FnOracle<F> 
 }
 
 /// A closure as a [`SubgradientOracle`]; see [`from_fn`].
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct FnOracle<F> {
     sigma: f64,
     subgradient: F,
@@ -30,5 +30,13 @@ impl<F: FnMut(f64) -> f64> SubgradientOracle for FnOracle<F> {
 
     fn subgradient<R: Rng + ?Sized>(&mut self, x: f64, _rng: &mut R) -> f64 {
         (self.subgradient)(x)
+    }
+}
+
+impl<F> std::fmt::Debug for FnOracle<F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("FnOracle")
+            .field("sigma", &self.sigma)
+            .finish_non_exhaustive()
     }
 }

@@ -90,7 +90,9 @@ macro_rules! pac_preset {
                 schedule: &mut $crate::elimination::Schedule,
             ) -> $crate::error::Result<()> {
                 self.goal.validate(setting.arms())?;
-                $crate::error::check_scale("epsilon", self.goal.epsilon)?;
+                let (epsilon, unset) = (self.goal.epsilon, "positive (set it with `.epsilon`)");
+                $crate::error::require("epsilon", epsilon, epsilon > 0.0, unset)?;
+                $crate::error::check_scale("epsilon", epsilon)?;
                 self.fill(setting.arms(), setting.require_sigma($user)?, schedule);
                 schedule.validate()?;
                 $crate::error::check_budget(self.max_pulls, schedule.total_pulls()).map(drop)

@@ -10,10 +10,12 @@ use crate::strategy::{BestMean, options};
 
 /// Finds the best arm, with a chance of at most `delta` of certifying a wrong one.
 ///
+/// For 95% confidence `delta` is 0.05; one above 0.5 is an error.
+///
 /// This is the crate's best method when you want a certificate: it needs no tuning, takes every
-/// reward model, and typically takes under half the pulls of the published rules that have a proof. If the
-/// pulls are fixed in advance, use [`with_budget`](crate::with_budget). If the best arms may
-/// tie, set an [`epsilon`](WithConfidence::epsilon), or the run will go on to its cap.
+/// reward model, and stops sooner than the published rules that have a proof. If the pulls are
+/// fixed in advance, use [`with_budget`](crate::with_budget). If the best arms may tie, set an
+/// [`epsilon`](WithConfidence::epsilon), or the run will go on to its cap.
 ///
 /// # Guarantee
 /// Suppose that rewards are independent, and that each arm's have one mean and obey the declared

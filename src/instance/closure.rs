@@ -101,3 +101,19 @@ where
         }
     }
 }
+
+impl<F> std::fmt::Debug for FromFn<F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("FromFn")
+            .field("arms", &self.arms)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<F> std::fmt::Debug for TryFromFn<F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("TryFromFn")
+            .field("arms", &self.arms)
+            .finish_non_exhaustive()
+    }
+}

@@ -20,6 +20,10 @@ use rand::Rng;
 ///
 /// Rewards are always in the user's own units and sign. The adapters only add to the
 /// instance's [`Problem`], so their order does not matter.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an instance",
+    note = "wrap a closure in `from_fn(arms, ..)`, and a list of means in `Bandit::bernoulli` or `Bandit::gaussian`"
+)]
 pub trait Instance {
     /// The number of arms, the reward model and the direction.
     fn problem(&self) -> Problem;

@@ -18,7 +18,7 @@ impl Outcome {
     /// If the problem has no reward model or has shared examples, or `delta` is not strictly
     /// between 0 and 1.
     pub fn intervals(&self, delta: f64) -> Result<Vec<Interval>> {
-        let (model, standings) = (self.model("intervals")?, &self.report.standings);
+        let (model, standings) = (self.model("`intervals`")?, &self.report.standings);
         let inversion = Inversion::new(model, check_delta(delta)?, standings.len());
         let intervals = standings.iter().map(|arm| {
             if arm.is_retired() {
@@ -62,7 +62,7 @@ impl Outcome {
     /// # Errors
     /// As for [`intervals`](Self::intervals).
     pub fn certified_epsilon(&self, delta: f64) -> Result<f64> {
-        let (model, standings) = (self.model("certified_epsilon")?, &self.report.standings);
+        let (model, standings) = (self.model("`certified_epsilon`")?, &self.report.standings);
         let leaders = self.top();
         check_pairs(leaders.len(), standings.len())?;
         let test = PairTest::new(

@@ -67,7 +67,10 @@ impl Table<'_> {
     /// The last line alone.
     pub fn verdict(&self) -> String {
         let outcome = self.outcome;
-        let pulls = outcome.pulls();
+        let pulls = match outcome.pulls() {
+            1 => "1 pull".to_owned(),
+            count => format!("{count} pulls"),
+        };
         let top: Vec<String> = outcome
             .top()
             .into_iter()
@@ -81,9 +84,7 @@ impl Table<'_> {
             } else {
                 ""
             };
-            return format!(
-                "Certified after {pulls} pulls: {top} {claim} (delta = {delta:?}{basis})."
-            );
+            return format!("Certified after {pulls}: {top} {claim} (delta = {delta:?}{basis}).");
         }
         let state = match outcome.stop_reason() {
             StopReason::Completed | StopReason::Certified => "",
@@ -92,11 +93,15 @@ impl Table<'_> {
             StopReason::Deadline => "out of time; ",
             StopReason::Interrupted => "interrupted; ",
         };
-        let held_back = match outcome.report.held_back {
+        let is_exact = outcome.report.goal.is_some_and(|goal| goal.epsilon == 0.0);
+        let note = match outcome.report.held_back {
+            0 if is_exact && outcome.stop_reason() == StopReason::PullCap => {
+                " If the best arms may tie, set an epsilon.".to_owned()
+            }
             0 => String::new(),
             count => format!(" Results held back by an outstanding ticket: {count}."),
         };
-        format!("Best guess after {pulls} pulls: {top} ({state}not certified).{held_back}")
+        format!("Best guess after {pulls}: {top} ({state}not certified).{note}")
     }
 
     fn name(&self, arm: usize) -> String {

@@ -80,3 +80,12 @@ where
             })
     }
 }
+
+impl<F> std::fmt::Debug for Examples<F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Examples")
+            .field("arms", &self.arms)
+            .field("examples", &self.examples)
+            .finish_non_exhaustive()
+    }
+}

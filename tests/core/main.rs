@@ -8,5 +8,6 @@ mod draws;
 mod instances;
 mod layout;
 mod limits;
+mod mistakes;
 mod monte_carlo;
 mod outcomes;

@@ -1,7 +1,7 @@
 //! The pair tests that a contest can be judged by.
 
 use crate::confidence::{Demands, PairTest, RewardModel};
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::outcome::Guarantee;
 use crate::strategy::Tally;
 use crate::strategy::stopping::{RatioTest, Threshold};
@@ -67,6 +67,9 @@ impl Judge {
                 delta,
                 per_arm_order,
             } => {
+                // A confidence given in place of delta would certify nearly anything.
+                let range = "at most 0.5 (it is the chance of an error: 0.05 for 95% confidence)";
+                require("delta", delta, delta <= 0.5, range)?;
                 let model = setting.require_model("stopping on evidence")?;
                 let test = PairTest::new(model, delta, setting.arms(), rank, per_arm_order);
                 (judge.demands, judge.test) = (test.demands, Test::Evidence(test));

@@ -32,7 +32,7 @@ pub struct EvidenceRule {
 }
 
 impl EvidenceRule {
-    /// The rule for the very best arm.
+    /// The rule for the very best arm. A `delta` above 0.5 is an error from the run.
     pub fn new(delta: f64) -> Self {
         Self {
             goal: Guarantee::best_arm(delta),

@@ -40,10 +40,15 @@ impl Bounds {
                 ..
             } = row;
             let allowed = Domain::of(Some(model));
-            let reason = format!(
-                "arm {arm} has a count of {count}, a mean of {mean:?} and a variance of \
-                 {variance:?}, and its rewards must be {allowed}"
-            );
+            // Only `Totals::binary` with too many successes gives an exact row such a variance.
+            let reason = if row.is_exact && *variance < 0.0 {
+                format!("arm {arm} has a count of {count} trials, and more successes than that")
+            } else {
+                format!(
+                    "arm {arm} has a count of {count}, a mean of {mean:?} and a variance of \
+                     {variance:?}, and its rewards must be {allowed}"
+                )
+            };
             Error::ImpossibleSummary { reason }
         })?;
         if row.pending > 0 {
