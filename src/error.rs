@@ -245,11 +245,22 @@ pub(crate) fn check_arm(arm: usize, arms: usize) -> Result<usize> {
     }
 }
 
+/// A number of arms, or a place in their ranking.
+#[inline]
+pub(crate) fn check_rank(name: &'static str, rank: usize, arms: usize) -> Result<usize> {
+    let holds = (1..=arms).contains(&rank);
+    require(name, rank as f64, holds, "from 1 to the number of arms").map(|_| rank)
+}
+
 /// The `k` of "top k".
 #[inline]
 pub(crate) fn check_top(top: usize, arms: usize) -> Result<usize> {
-    let holds = (1..=arms).contains(&top);
-    require("top", top as f64, holds, "from 1 to the number of arms").map(|_| top)
+    check_rank("top", top, arms)
+}
+
+#[inline]
+pub(crate) fn check_nonzero(name: &'static str, count: u64) -> Result<u64> {
+    require(name, count as f64, count > 0, "at least 1").map(|_| count)
 }
 
 #[inline]

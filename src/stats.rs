@@ -166,6 +166,13 @@ impl Summary {
         self.origin - reference + self.deviations / self.weight().max(1.0)
     }
 
+    /// This mean less that of `other`, accurate even under a large common offset.
+    #[inline]
+    pub(crate) fn lead_over(&self, other: &Self) -> f64 {
+        let reference = self.mean();
+        self.mean_above(reference) - other.mean_above(reference)
+    }
+
     /// The sum of the squared distances of the rewards from their mean.
     #[inline]
     pub fn sum_of_squares(&self) -> f64 {

@@ -1,11 +1,10 @@
 //! Halving over growing random brackets.
 
-use super::checks::check_rank;
 use super::doubling::{Doubling, DoublingSearch};
 use crate::algorithm::{Algorithm, AnytimeAlgo, DEFAULT_MAX_PULLS, inherent_run};
 use crate::concentration::{LogProbability, kl};
 use crate::elimination::Schedule;
-use crate::error::Result;
+use crate::error::{Result, check_rank};
 use crate::instance::Setting;
 use crate::numeric::log_add_exp;
 
@@ -93,7 +92,7 @@ impl BracketedHalving {
         sigma: f64,
     ) -> Result<LogProbability> {
         let schedule = self.schedule_after(arms, pulls)?;
-        check_rank(rank, arms)?;
+        check_rank("rank", rank, arms)?;
         if schedule.arms() == arms {
             return schedule.good_arm_bound(rank, epsilon, sigma);
         }

@@ -26,7 +26,7 @@ use crate::instance::Setting;
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4, 0.2])?;
-/// let stop = |pulls| pulls >= 5_000;
+/// let stop = |pulls: u64| pulls >= 5_000;
 /// let outcome = AnytimeHalving::new().run_until(&mut coins, &mut rand::rng(), stop)?;
 /// assert_eq!((outcome.best(), outcome.stop_reason()), (1, StopReason::Interrupted));
 /// # Ok::<(), bestarm::Error>(())

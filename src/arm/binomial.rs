@@ -3,6 +3,7 @@
 //! `rand_distr::Binomial` spends longer on set-up than a batch may take, and is biased where
 //! `1 - p` rounds.
 
+use crate::numeric::stirling_error;
 use rand::{Rng, RngExt};
 
 /// Up to here, comparing 64 trials a word is the fastest method.
@@ -147,18 +148,7 @@ fn is_under_mass(log_height: f64, k: f64, n: f64, p: f64) -> bool {
     let log_ratio = step * (p * (n - k + 1.0) / ((1.0 - p) * (k + 1.0))).ln()
         - (mode + 0.5) * (step / (mode + 1.0)).ln_1p()
         - (n - mode + 0.5) * (-step / (n - mode + 1.0)).ln_1p()
-        + (stirling_error(mode) - stirling_error(k))
-        + (stirling_error(n - mode) - stirling_error(n - k));
+        + (stirling_error(mode + 1.0) - stirling_error(k + 1.0))
+        + (stirling_error(n - mode + 1.0) - stirling_error(n - k + 1.0));
     log_height <= log_ratio
-}
-
-/// log k! less (k + 1/2) log(k + 1) - (k + 1) + log(2 pi)/2.
-fn stirling_error(k: f64) -> f64 {
-    let x = k + 1.0;
-    if k < 10.0 {
-        return libm::lgamma(x) - (k + 0.5) * x.ln() + x - 0.5 * std::f64::consts::TAU.ln();
-    }
-    let inverse = 1.0 / x;
-    let square = inverse * inverse;
-    inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square * (1.0 / 1260.0)))
 }

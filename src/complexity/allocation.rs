@@ -139,11 +139,11 @@ impl AllocationSolver {
     fn solve_bernoulli(&mut self, means: &[f64], leader: usize, tolerance: f64) -> f64 {
         let best = Coin::new(means[leader]);
         self.costs.resize(means.len(), (0.0, 0.0));
-        let rivals = || (0..means.len()).filter(|&arm| arm != leader);
+        let rivals = (0..means.len()).filter(|&arm| arm != leader);
         let mut z = 0.0;
         for _ in 0..MAX_STEPS {
             let (mut ratios, mut pull, mut weighted_pull) = (0.0, 0.0, 0.0);
-            for arm in rivals() {
+            for arm in rivals.clone() {
                 let duel = Duel::new(best, means[arm], self.weights[arm]);
                 let response = duel.ratio_slope * duel.inelasticity;
                 ratios += duel.ratio;
@@ -154,7 +154,7 @@ impl AllocationSolver {
             let excess = 2.0 * ratios * (ratios.sqrt() - 1.0);
             z = (pull + excess) / weighted_pull;
             let mut largest_change = 0.0_f64;
-            for arm in rivals() {
+            for arm in rivals.clone() {
                 let (cost, inelasticity) = self.costs[arm];
                 let change = (z * cost - 1.0) * inelasticity;
                 largest_change = largest_change.max(change.abs());

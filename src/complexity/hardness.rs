@@ -32,7 +32,7 @@ impl Gaps {
     }
 
     fn hardness_with_floor(&self, floor: f64) -> Hardness {
-        let cost = |gap: &f64| gap.max(floor).powi(-2);
+        let cost = |gap: &f64| -> f64 { gap.max(floor).powi(-2) };
         let (mut h, mut h2) = (0.0, 0.0_f64);
         for (index, gap) in self.gaps().iter().enumerate().skip(1) {
             h += cost(gap);

@@ -54,7 +54,7 @@ pub(crate) fn kl_lower(p: f64, divergence: f64, guess: f64) -> f64 {
 ///
 /// Halley's method runs on the log-odds, in which the divergence is convex and has no pole.
 fn raise(from: Coin, divergence: f64, guess: Coin) -> Coin {
-    let rise_to = |to: Coin| {
+    let rise_to = |to: Coin| -> f64 {
         if from.heads < 0.5 {
             to.heads - from.heads
         } else {

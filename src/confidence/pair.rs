@@ -108,7 +108,7 @@ impl PairTest {
             test: self,
             leader: Evidence::new(self.model, leader, Side::Above),
             challenger: Evidence::new(self.model, challenger, Side::Below),
-            gap: lead(leader, challenger) + epsilon,
+            gap: leader.lead_over(challenger) + epsilon,
         };
         if let Some((low, high)) = self.model.range() {
             // An arm with no rewards is no worse, and no better, than an end of the range.
@@ -132,15 +132,8 @@ impl PairTest {
             Evidence::new(self.model, leader, Side::Above).standard_error(),
             Evidence::new(self.model, challenger, Side::Below).standard_error(),
         );
-        gap - lead(leader, challenger)
+        gap - leader.lead_over(challenger)
     }
-}
-
-/// The difference of two sample means, accurate even under a large common offset.
-#[inline]
-fn lead(leader: &Summary, challenger: &Summary) -> f64 {
-    let reference = leader.mean();
-    leader.mean_above(reference) - challenger.mean_above(reference)
 }
 
 /// The `log y` at which the product of two independent evidences reaches `y` with probability

@@ -5,7 +5,7 @@ use super::interval::Inversion;
 use super::products::Products;
 use super::{Domain, Interval, NormalMixture, RewardModel};
 use crate::concentration::{HoeffdingRadius, IteratedLogRadius};
-use crate::error::{MAX_PULLS, Result, check_delta, check_size, require};
+use crate::error::{MAX_PULLS, Result, check_delta, check_nonzero, check_size};
 use crate::stats::Summary;
 
 /// An interval for the mean of a stream of independent rewards, which you may look at after
@@ -95,12 +95,7 @@ impl ConfidenceSequence {
     /// # Errors
     /// As for [`hoeffding`](Self::hoeffding), or if `tuned_count` is 0.
     pub fn normal_mixture(tuned_count: u64, delta: f64, sigma: f64) -> Result<Self> {
-        let count = require(
-            "tuned_count",
-            tuned_count as f64,
-            tuned_count > 0,
-            "at least 1",
-        )?;
+        let count = check_nonzero("tuned_count", tuned_count)? as f64;
         let boundary = NormalMixture::two_sided(delta, count)?;
         Self::start(
             RewardModel::SubGaussian { sigma },

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use rand::Rng;
 
 use super::SubgradientOracle;
+use crate::algorithm::DEFAULT_MAX_PULLS;
 use crate::concentration::IteratedLogRadius;
 use crate::error::{MAX_PULLS, Result, check_delta, check_location, check_scale, check_size};
 use crate::numeric::first_integer;
@@ -66,7 +67,7 @@ impl SignSearch {
             epsilon,
             delta,
             probes: 2,
-            max_queries: 100_000_000,
+            max_queries: DEFAULT_MAX_PULLS,
         }
     }
 
@@ -77,7 +78,8 @@ impl SignSearch {
         Self { probes: 1, ..self }
     }
 
-    /// Gives up without a certificate after this many queries. The default is 100 million.
+    /// Gives up without a certificate after this many queries. The default is
+    /// [`DEFAULT_MAX_PULLS`].
     #[must_use]
     pub fn max_queries(self, max_queries: u64) -> Self {
         Self {
@@ -120,7 +122,7 @@ impl SignSearch {
                 }
                 (count, queries) = (count + 1, queries + probes.len() as u64);
                 let (t, root) = (count as f64, (count as f64).sqrt());
-                let judge = |noise: f64| {
+                let judge = |noise: f64| -> Option<Verdict> {
                     probes
                         .iter()
                         .find_map(|probe| probe.judge(low, high, noise, t * self.epsilon))

@@ -3,7 +3,7 @@
 use super::Schedule;
 use crate::complexity::Gaps;
 use crate::concentration::LogProbability;
-use crate::error::{Result, check_scale, require, require_condition};
+use crate::error::{Result, check_rank, check_scale, require_condition};
 use crate::numeric::ln_choose;
 
 /// The fall from the mean of a good arm to that of the winner, in units of sigma. It has a mean
@@ -95,13 +95,7 @@ impl Schedule {
             self.finalists() == 1,
             "a single finalist",
         )?;
-        let in_range = (1..=self.arms()).contains(&rank);
-        require(
-            "rank",
-            rank as f64,
-            in_range,
-            "from 1 to the number of arms",
-        )?;
+        check_rank("rank", rank, self.arms())?;
         let choose = |from: usize, size: usize| -> f64 { ln_choose(from as u64, size as u64) };
 
         let (mut drift, mut variances, mut deviations, mut risky_cuts) = (0.0, 0.0, 0.0, 0.0);

@@ -160,15 +160,13 @@ impl<P: Plan> Search for EliminationSearch<P> {
     }
 
     fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
-        let is_possible =
-            |arm: &Standing| -> bool { arm.rewards.is_intact() && !arm.merit.is_nan() };
         let pulls: u128 = self
             .standings
             .iter()
             .map(|arm| u128::from(arm.rewards.count()))
             .sum();
         let possible = self.standings.len() == setting.arms()
-            && self.standings.iter().all(is_possible)
+            && self.standings.iter().all(Standing::is_intact)
             && pulls <= self.bracket.schedule().total_pulls().min(MAX_PULLS).into();
         require_intact(possible, "an arm's totals are impossible")?;
         let planned = self.plan.preview(setting.into()).is_ok_and(|schedule| {

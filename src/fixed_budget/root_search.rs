@@ -5,7 +5,7 @@ use crate::algorithm::{SearchRng, Step};
 use crate::arm::Reward;
 use crate::confidence::Domain;
 use crate::elimination::Bracket;
-use crate::error::{Error, Result, check_arms, require};
+use crate::error::{Error, Result, check_arms, check_nonzero};
 use crate::instance::{Instance, from_fn};
 use crate::stats::Summary;
 use rand::{Rng, SeedableRng};
@@ -139,12 +139,7 @@ impl RootSearch {
         let Some(most) = self.most_moves else {
             return Ok(moves);
         };
-        require(
-            "the number of moves to preselect",
-            most as f64,
-            most > 0,
-            "at least 1",
-        )?;
+        check_nonzero("the number of moves to preselect", most as u64)?;
         Ok(self.budget.clamp(1, most.min(moves) as u64) as usize)
     }
 }

@@ -1,6 +1,6 @@
 //! What is known before the first pull.
 
-use crate::confidence::{Domain, RewardModel};
+use crate::confidence::{Domain, Interval, RewardModel};
 use crate::error::{Error, MAX_EXAMPLES, Result, check_arms, check_size, require_condition};
 use crate::stats::Summary;
 
@@ -142,6 +142,15 @@ impl Problem {
             rewards.negated()
         } else {
             rewards
+        }
+    }
+
+    /// [`Self::orient`] for an interval.
+    pub(crate) fn orient_interval(&self, interval: Interval) -> Interval {
+        if self.minimizing {
+            interval.negated()
+        } else {
+            interval
         }
     }
 

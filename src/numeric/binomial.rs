@@ -3,12 +3,15 @@
 use super::{ln_one_minus_exp, normal::LN_SQRT_TAU};
 
 /// `ln(n!)` less Stirling's approximation to it, for `n >= 1`.
-fn stirling_error(n: f64) -> f64 {
-    if n < 20.0 {
+#[inline]
+pub(crate) fn stirling_error(n: f64) -> f64 {
+    if n < 11.0 {
         return libm::lgamma(n + 1.0) - (n + 0.5) * n.ln() + n - LN_SQRT_TAU;
     }
-    let s = 1.0 / (n * n);
-    (1.0 / 12.0 - s * (1.0 / 360.0 - s * (1.0 / 1260.0 - s / 1680.0))) / n
+    let inverse = 1.0 / n;
+    let s = inverse * inverse;
+    let rest = 1.0 / 1260.0 - s * (1.0 / 1680.0 - s * (1.0 / 1188.0));
+    inverse * (1.0 / 12.0 - s * (1.0 / 360.0 - s * rest))
 }
 
 /// `ln C(n, k)`, which is `-inf` if `k > n`.

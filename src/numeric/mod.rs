@@ -7,7 +7,7 @@ mod normal;
 mod quadrature;
 mod search;
 
-pub(crate) use binomial::{ln_binomial_tail, ln_choose};
+pub(crate) use binomial::{ln_binomial_tail, ln_choose, stirling_error};
 pub(crate) use condense::condense;
 pub(crate) use logarithms::{ln_one_minus_exp, log_add_exp, log_sum_exp};
 pub(crate) use normal::{ln_normal_density, ln_normal_tail, mills_ratio, normal_tail};

@@ -21,7 +21,7 @@ pub(crate) fn ln_integral(low: f64, high: f64, ln_f: impl Fn(f64) -> f64) -> f64
         // The width changes only the last digits, and rounding would swamp the shape.
         return peak;
     }
-    let f = |x: f64| (ln_f(x) - peak).exp();
+    let f = |x: f64| -> f64 { (ln_f(x) - peak).exp() };
     let mut area = 0.0;
     for mut end in [low, high] {
         while ln_f(mode.midpoint(end)) < peak - NEGLIGIBLE && mode.midpoint(end) != end {
@@ -56,8 +56,9 @@ fn maximum(mut outer: f64, mut far: f64, f: &impl Fn(f64) -> f64) -> (f64, f64) 
 /// The area under `f` between `a` and `b`, in either order.
 fn panel(f: &impl Fn(f64) -> f64, a: f64, b: f64) -> f64 {
     let (centre, radius) = (a.midpoint(b), 0.5 * (b - a).abs());
-    let pair =
-        |&(x, weight): &(f64, f64)| weight * (f(centre - radius * x) + f(centre + radius * x));
+    let pair = |&(x, weight): &(f64, f64)| -> f64 {
+        weight * (f(centre - radius * x) + f(centre + radius * x))
+    };
     radius * RULE.iter().map(pair).sum::<f64>()
 }
 

@@ -6,8 +6,8 @@
 /// never evaluated, and may be infinite.
 pub(crate) fn increasing_root(low: f64, high: f64, mut f: impl FnMut(f64) -> f64) -> f64 {
     // Its own inverse: maps a float's bits to an integer in the same order, and back.
-    let reorder = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-    let float = |rank: i64| f64::from_bits(reorder(rank) as u64);
+    let reorder = |bits: i64| -> i64 { bits ^ ((bits >> 63) & i64::MAX) };
+    let float = |rank: i64| -> f64 { f64::from_bits(reorder(rank) as u64) };
     let [mut low, mut high] = [low, high].map(|end| reorder(end.to_bits() as i64));
     while low.saturating_add(1) < high {
         let middle = low.midpoint(high);

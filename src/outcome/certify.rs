@@ -27,15 +27,8 @@ impl Outcome {
                 inversion.interval(&arm.rewards)
             }
         });
-        let minimizing = self.problem.is_minimizing();
         Ok(intervals
-            .map(|interval| {
-                if minimizing {
-                    interval.negated()
-                } else {
-                    interval
-                }
-            })
+            .map(|interval| self.problem.orient_interval(interval))
             .collect())
     }
 

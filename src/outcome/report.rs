@@ -91,6 +91,11 @@ impl Standing {
         self.merit.max(f64::NEG_INFINITY)
     }
 
+    /// Whether restored fields are ones that a search can reach.
+    pub(crate) fn is_intact(&self) -> bool {
+        self.rewards.is_intact() && !self.merit.is_nan()
+    }
+
     /// The mean; an arm without rewards ranks below every arm that has one.
     #[inline]
     pub(crate) fn mean_or_least(&self) -> f64 {

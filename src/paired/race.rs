@@ -4,7 +4,7 @@ use super::contest::Contest;
 use super::order::{Order, examples_of};
 use super::racing::PairedRacing;
 use crate::algorithm::{Pull, Report, Search, Standing, Step};
-use crate::error::{Error, Result, check_budget, check_size, require_intact};
+use crate::error::{Error, Result, check_budget, check_budget_for, check_size, require_intact};
 use crate::instance::Setting;
 use crate::outcome::{Guarantee, StopReason};
 use crate::stats::Summary;
@@ -206,7 +206,7 @@ impl Search for PairedRacingSearch {
         self.contest.goal().validate(arms)?;
         let most_arms = PairedRacing::MAX_ARMS as u64;
         check_size("arms in a paired race", arms as u64, most_arms)?;
-        check_budget(self.max_pulls, if arms > 1 { arms as u64 } else { 0 })?;
+        check_budget_for(self.max_pulls, arms, 1)?;
 
         self.contest.reset(arms, examples, width, seed);
         self.order.reset(examples, seed);

@@ -5,6 +5,7 @@ use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inhere
 use crate::error::Result;
 use crate::instance::Setting;
 use crate::outcome::Guarantee;
+use crate::strategy::options;
 
 /// Scores the arms side by side on shared examples, drops each as soon as it is beaten, and
 /// certifies the last one.
@@ -61,15 +62,7 @@ impl PairedRacing {
         }
     }
 
-    /// Accepts any arm whose mean is within `epsilon` of the best, in the scores' own units.
-    #[must_use]
-    pub fn epsilon(self, epsilon: f64) -> Self {
-        let goal = Guarantee {
-            epsilon,
-            ..self.goal
-        };
-        Self { goal, ..self }
-    }
+    options!(epsilon);
 
     /// Gives up, without a certificate, when one more example for every arm in the race would
     /// exceed this many evaluations. It has to cover the first example.

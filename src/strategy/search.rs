@@ -3,7 +3,7 @@
 use super::sampling::RoundRobin;
 use super::{Choice, Recommendation, SamplingPolicy, StoppingRule, Tally};
 use crate::algorithm::{Pull, Search, SearchRng, Step};
-use crate::error::{Result, check_budget, require_intact};
+use crate::error::{Result, check_budget_for, require_intact};
 use crate::instance::Setting;
 use crate::outcome::{Report, Standing, StopReason};
 use crate::stats::Summary;
@@ -194,10 +194,7 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Search for Strate
         if let Some(rule) = &self.rule {
             rule.guarantee().validate(arms)?;
         }
-        check_budget(
-            self.tally.limit(),
-            if arms > self.top() { arms as u64 } else { 0 },
-        )?;
+        check_budget_for(self.tally.limit(), arms, self.top())?;
         self.rng = SearchRng::seed_from_u64(seed);
         self.tally.reset(setting, &mut self.rng);
         self.policy.prepare(&self.tally)?;

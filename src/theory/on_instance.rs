@@ -64,7 +64,7 @@ pub fn least_budget(gaps: &Gaps, family: RewardFamily, epsilon: f64, delta: f64)
     );
     // Were the best `rivals` arms equal, the answer would be a good one only by luck. Each number
     // of rivals gives a bound, so numbers a few percent apart are enough to try.
-    let fewer = |&rivals: &usize| Some(rivals - (rivals - good).div_ceil(16));
+    let fewer = |&rivals: &usize| -> Option<usize> { Some(rivals - (rivals - good).div_ceil(16)) };
     let numbers =
         std::iter::successors(Some(gaps.arms()), fewer).take_while(|&rivals| rivals > good);
     Ok(numbers.fold(0.0, |budget, rivals| {
@@ -79,7 +79,7 @@ pub fn least_budget(gaps: &Gaps, family: RewardFamily, epsilon: f64, delta: f64)
 
 /// The mean divergence to `means` from the one mean that makes it least.
 fn least_mean_divergence(family: RewardFamily, means: &[f64]) -> f64 {
-    let average = |of: &dyn Fn(f64) -> f64| {
+    let average = |of: &dyn Fn(f64) -> f64| -> f64 {
         means.iter().map(|&mean| of(mean)).sum::<f64>() / means.len() as f64
     };
     let centre = match family {

@@ -4,7 +4,9 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use crate::concentration::LogProbability;
-use crate::error::{Result, check_arms, check_scale, check_size, require, require_condition};
+use crate::error::{
+    Result, check_arms, check_nonzero, check_scale, check_size, require, require_condition,
+};
 use crate::numeric::{
     ln_binomial_tail, ln_integral, ln_normal_density, ln_normal_tail, log_add_exp,
 };
@@ -83,7 +85,7 @@ impl OracleGame {
         } = self.margins(share)?;
         // The close arm is `excess` of its standard errors above 1. Integrating over the logarithm
         // of that resolves the cliff near 0 that a small share makes.
-        let ln_close_leads = |ln_bad_arms: &dyn Fn(f64) -> f64| {
+        let ln_close_leads = |ln_bad_arms: &dyn Fn(f64) -> f64| -> f64 {
             let most = (2.0 * self.bad_arms as f64).sqrt() + 12.0;
             ln_integral(-750.0, most.ln(), |ln_excess| {
                 let excess = ln_excess.exp();
@@ -108,14 +110,9 @@ impl OracleGame {
         rng: &mut R,
     ) -> Result<Mistakes> {
         let Margins { bad, precision, .. } = self.margins(share)?;
-        require(
-            "the number of trials",
-            trials as f64,
-            trials > 0,
-            "at least 1",
-        )?;
+        check_nonzero("the number of trials", trials)?;
         check_size("draws", trials.saturating_mul(self.bad_arms), 1 << 32)?;
-        let mut noise = || rng.sample::<f64, _>(StandardNormal);
+        let mut noise = || -> f64 { rng.sample::<f64, _>(StandardNormal) };
         let (mut close_wins, mut bad_wins) = (0_u64, 0_u64);
         for _ in 0..trials {
             let close_lead = noise() / precision - self.gap;
@@ -126,7 +123,7 @@ impl OracleGame {
                 close_wins += 1;
             }
         }
-        let ln_rate = |wins| (wins as f64 / trials as f64).ln();
+        let ln_rate = |wins: u64| -> f64 { (wins as f64 / trials as f64).ln() };
         Ok(self.mistakes(ln_rate(close_wins), ln_rate(bad_wins)))
     }
 
@@ -159,7 +156,7 @@ impl OracleGame {
             .iter()
             .map(|&weight| check_scale("a weight", weight));
         let mean = checked.sum::<Result<f64>>()? / weights.len() as f64;
-        let ln_below = |weight: &f64| ln_normal_tail(-bad * (weight / mean).sqrt());
+        let ln_below = |weight: &f64| -> f64 { ln_normal_tail(-bad * (weight / mean).sqrt()) };
         Ok(self.mistakes(
             ln_normal_tail(close) + weights.iter().map(ln_below).sum::<f64>(),
             ln_normal_tail(-close) + self.ln_some_bad_above(bad),

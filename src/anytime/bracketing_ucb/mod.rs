@@ -4,11 +4,10 @@ mod bonus;
 mod bracket;
 mod search;
 
-use super::checks::check_rank;
 use crate::algorithm::{Algorithm, AnytimeAlgo, DEFAULT_MAX_PULLS, inherent_run};
 use crate::concentration::{IteratedLogRadius, LogProbability};
 use crate::error::{
-    Error, MAX_PULLS, Result, check_arms, check_delta, check_scale, require_condition,
+    Error, MAX_PULLS, Result, check_arms, check_delta, check_rank, check_scale, require_condition,
 };
 use crate::instance::Setting;
 use crate::numeric::first_integer;
@@ -87,7 +86,7 @@ impl BracketingUcb {
     /// within [`MAX_PULLS`]; or as for `failure_bound`.
     pub fn pull_bound(&self, arms: usize, rank: usize, epsilon: f64, sigma: f64) -> Result<u64> {
         self.failure_bound()?;
-        check_rank(rank, check_arms(arms)?)?;
+        check_rank("rank", rank, check_arms(arms)?)?;
         check_scale("epsilon", epsilon)?;
         check_scale("sigma", sigma)?;
 

@@ -3,7 +3,7 @@
 use super::ExponentialGapElimination;
 use crate::algorithm::{Pull, Search, SearchRng, Step};
 use crate::elimination::{Bracket, Round};
-use crate::error::{MAX_PULLS, Result, check_budget, require_intact};
+use crate::error::{MAX_PULLS, Result, check_budget_for, require_intact};
 use crate::fixed_confidence::median_elimination::plan_halves;
 use crate::fixed_confidence::naive::pulls_to_order;
 use crate::instance::Setting;
@@ -211,10 +211,7 @@ impl Search for ExponentialGapSearch {
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
         let arms = setting.arms();
         self.algorithm.goal.validate(arms)?;
-        check_budget(
-            self.algorithm.max_pulls,
-            if arms > 1 { arms as u64 } else { 0 },
-        )?;
+        check_budget_for(self.algorithm.max_pulls, arms, 1)?;
         self.sigma = setting.require_sigma("Exponential-Gap Elimination")?;
         self.rng = SearchRng::seed_from_u64(seed);
         (self.round, self.asked, self.told, self.has_lost_a_survivor) = (0, 0, 0, false);
@@ -232,7 +229,7 @@ impl Search for ExponentialGapSearch {
         let (arms, cap) = (setting.arms(), self.algorithm.max_pulls);
         self.algorithm.goal.validate(arms)?;
         let is_possible = |(arm, estimate): (&Standing, &Summary)| -> bool {
-            arm.rewards.is_intact() && estimate.is_intact() && !arm.merit.is_nan()
+            arm.is_intact() && estimate.is_intact()
         };
         let possible = (self.standings.len(), self.estimates.len()) == (arms, arms)
             && self.standings.iter().zip(&self.estimates).all(is_possible);

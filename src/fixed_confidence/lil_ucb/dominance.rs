@@ -57,8 +57,7 @@ impl Dominance {
             let Some(radius) = self.clearance else {
                 return index.value(other, other.count()) <= index.value(own, own.count());
             };
-            let lead = own.mean_above(own.mean()) - other.mean_above(own.mean());
-            lead > radius.at(own.count()) + radius.at(other.count())
+            own.lead_over(other) > radius.at(own.count()) + radius.at(other.count())
         };
         let mut others = tally.active().iter().filter(|&&other| other != arm);
         others.all(|&other| is_behind(tally.rewards(other)))

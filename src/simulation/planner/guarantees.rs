@@ -14,13 +14,15 @@ use crate::numeric::first_integer;
 /// With more arms, the bounds on the schedule of Successive Rejects are too slow to search over.
 const MOST_REJECTIONS: usize = 300;
 
-pub(super) fn budget(gaps: &Gaps, sigma: f64, epsilon: f64, error: f64) -> Option<ProvenPulls> {
+pub(super) fn budget(gaps: &Gaps, epsilon: f64, error: f64, sigma: f64) -> Option<ProvenPulls> {
     let arms = gaps.arms();
     let Some(&bad_gap) = gaps.gaps().get(gaps.within(epsilon)) else {
         return least([("UniformSampling", Some(arms as u64))]);
     };
-    let is_met = |bound: Result<LogProbability>| bound.is_ok_and(|bound| bound.ln() <= error.ln());
-    let suffices = |schedule: Result<Schedule>| {
+    let is_met = |bound: Result<LogProbability>| -> bool {
+        bound.is_ok_and(|bound| bound.ln() <= error.ln())
+    };
+    let suffices = |schedule: Result<Schedule>| -> bool {
         schedule.is_ok_and(|schedule| {
             is_met(schedule.error_bound(gaps, sigma))
                 || is_met(schedule.epsilon_error_bound(gaps, bad_gap, sigma))
@@ -28,7 +30,7 @@ pub(super) fn budget(gaps: &Gaps, sigma: f64, epsilon: f64, error: f64) -> Optio
     };
     // Each search stops at the best budget so far.
     let mut best: Option<ProvenPulls> = None;
-    let mut search = |algorithm, holds: &dyn Fn(u64) -> bool| {
+    let mut search = |algorithm: &'static str, holds: &dyn Fn(u64) -> bool| {
         let limit = best.map_or(MAX_PULLS, |best| best.pulls - 1);
         if holds(limit) {
             best = least([(algorithm, first_integer(limit, holds))]);
@@ -59,7 +61,7 @@ pub(super) fn budget(gaps: &Gaps, sigma: f64, epsilon: f64, error: f64) -> Optio
     best
 }
 
-pub(super) fn pulls(gaps: &Gaps, sigma: f64, epsilon: f64, delta: f64) -> Option<ProvenPulls> {
+pub(super) fn pulls(gaps: &Gaps, epsilon: f64, delta: f64, sigma: f64) -> Option<ProvenPulls> {
     let successive = SuccessiveElimination::new(delta)
         .epsilon(epsilon)
         .pull_bound(gaps, sigma);
@@ -82,8 +84,9 @@ pub(super) fn pulls(gaps: &Gaps, sigma: f64, epsilon: f64, delta: f64) -> Option
 }
 
 fn least<const N: usize>(candidates: [(&'static str, Option<u64>); N]) -> Option<ProvenPulls> {
-    let proven =
-        |(algorithm, pulls): (_, Option<u64>)| pulls.map(|pulls| ProvenPulls { pulls, algorithm });
+    let proven = |(algorithm, pulls): (&'static str, Option<u64>)| -> Option<ProvenPulls> {
+        pulls.map(|pulls| ProvenPulls { pulls, algorithm })
+    };
     candidates
         .into_iter()
         .filter_map(proven)

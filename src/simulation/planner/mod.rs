@@ -122,7 +122,7 @@ impl Planner {
                     simulation.budget(&Bandit::gaussian(&self.means, sigma)?)
                 }
             }?,
-            proven: guarantees::budget(&gaps, self.sigma(), self.epsilon, error),
+            proven: guarantees::budget(&gaps, self.epsilon, error, self.sigma()),
         })
     }
 
@@ -151,7 +151,7 @@ impl Planner {
                     simulation.pulls(&Bandit::gaussian(&self.means, sigma)?)
                 }
             }?,
-            proven: guarantees::pulls(&gaps, self.sigma(), self.epsilon, delta),
+            proven: guarantees::pulls(&gaps, self.epsilon, delta, self.sigma()),
         })
     }
 

@@ -87,9 +87,7 @@ impl RatioTest {
     fn statistic_if_above(&self, floor: f64, leader: &Summary, challenger: &Summary) -> f64 {
         let counts = [leader.weight(), challenger.weight()];
         let Some(low) = self.low else {
-            let reference = challenger.mean();
-            let lead = leader.mean_above(reference) - challenger.mean_above(reference);
-            let lead = (lead * self.scale + self.epsilon).max(0.0);
+            let lead = (leader.lead_over(challenger) * self.scale + self.epsilon).max(0.0);
             let count = counts[0] * counts[1] / (counts[0] + counts[1]);
             return (0.5 * count * lead * lead).min(f64::MAX);
         };

@@ -3,7 +3,7 @@
 use super::Driver;
 use super::job::{Job, Reply};
 use crate::algorithm::Algorithm;
-use crate::error::{BoxedError, Error, Result, check_size, require, require_condition};
+use crate::error::{BoxedError, Error, Result, check_nonzero, check_size, require_condition};
 use crate::outcome::{Outcome, StopReason};
 use crate::study::Ask;
 use std::any::Any;
@@ -50,19 +50,11 @@ pub(super) struct Dispatch<'a, A: Algorithm> {
 
 impl<'a, A: Algorithm> Dispatch<'a, A> {
     pub fn new(driver: Driver<'a, A>, workers: usize) -> Result<Self> {
-        for (name, count) in [
-            (
-                "workers",
-                check_size("workers", workers as u64, MAX_WORKERS)?,
-            ),
-            ("the size of a batch", driver.batch.unwrap_or(1) as u64),
-            (
-                "the number of results between checkpoints",
-                driver.checkpoint_every,
-            ),
-        ] {
-            require(name, count as f64, count > 0, "at least 1")?;
-        }
+        check_size("workers", workers as u64, MAX_WORKERS)?;
+        check_nonzero("workers", workers as u64)?;
+        check_nonzero("the size of a batch", driver.batch.unwrap_or(1) as u64)?;
+        let between = driver.checkpoint_every;
+        check_nonzero("the number of results between checkpoints", between)?;
         Ok(Self {
             driver,
             workers,

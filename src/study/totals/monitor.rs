@@ -166,11 +166,7 @@ impl Monitor {
         if arm.highest != arm.lowest {
             interval.high = inversion.interval(&arm.highest).high;
         }
-        if self.problem.is_minimizing() {
-            interval.negated()
-        } else {
-            interval
-        }
+        self.problem.orient_interval(interval)
     }
 }
 

@@ -11,7 +11,7 @@ pub struct Benchmark {
 
 /// The seven experiments of Audibert, Bubeck and Munos 2010, in order. Each best arm has mean 0.5.
 pub fn abm_benchmarks() -> [Benchmark; 7] {
-    let benchmark = |others: &[(usize, f64)], budgets| {
+    let benchmark = |others: &[(usize, f64)], budgets: &'static [u64]| -> Benchmark {
         let others = others
             .iter()
             .flat_map(|&(count, mean)| std::iter::repeat_n(mean, count));

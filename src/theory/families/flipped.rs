@@ -30,13 +30,15 @@ impl FlippedFamily {
     /// # Errors
     /// If there are no offsets or too many, or one is outside `(0, 1/4]`.
     pub fn new(offsets: &[f64]) -> Result<Self> {
-        check_size(offsets.len() + 1)?;
+        check_two_arms(offsets.len() + 1)?;
         for &offset in offsets {
             let holds = (1.0 / MAX_MAGNITUDE..=0.25).contains(&offset);
             require("an offset", offset, holds, "from 1e-100 to 1/4")?;
         }
         let condensed = condense(offsets);
-        let term = |&(d, weight): &(f64, f64)| weight / (d * d * flipped_hardness(&condensed, d));
+        let term = |&(d, weight): &(f64, f64)| -> f64 {
+            weight / (d * d * flipped_hardness(&condensed, d))
+        };
         Ok(Self {
             offsets: [&[0.0], offsets].concat(),
             h_star: condensed.iter().map(term).sum(),
@@ -52,9 +54,9 @@ impl FlippedFamily {
     /// # Errors
     /// If `arms` is below 2 or too large, `alpha` is not positive, or an offset is below 1e-100.
     pub fn polynomial(arms: usize, alpha: f64) -> Result<Self> {
-        check_size(arms)?;
+        check_two_arms(arms)?;
         check_scale("alpha", alpha)?;
-        let offset = |k| (k as f64 / arms as f64).powf(alpha) / 4.0;
+        let offset = |k: usize| -> f64 { (k as f64 / arms as f64).powf(alpha) / 4.0 };
         Self::new(&(2..=arms).map(offset).collect::<Vec<_>>())
     }
 
@@ -91,7 +93,7 @@ impl FlippedFamily {
     }
 }
 
-fn check_size(arms: usize) -> Result<()> {
+fn check_two_arms(arms: usize) -> Result<()> {
     require_condition(
         "the flipped family",
         check_arms(arms)? >= 2,

@@ -1,6 +1,6 @@
 //! Instances whose gaps follow a simple rule.
 
-use crate::error::{Result, check_arms, check_location, check_scale, require};
+use crate::error::{Result, check_arms, check_location, check_rank, check_scale};
 
 /// One arm at `best`, and all the others `gap` below it.
 ///
@@ -34,12 +34,10 @@ pub fn polynomial_gaps(arms: usize, best: f64, spread: f64, alpha: f64) -> Resul
     check_location("the best mean", best)?;
     check_scale("the spread", spread)?;
     check_scale("alpha", alpha)?;
-    let mean = |arm| best - spread * (arm as f64 / arms as f64).powf(alpha);
+    let mean = |arm: usize| -> f64 { best - spread * (arm as f64 / arms as f64).powf(alpha) };
     Ok((0..arms).map(mean).collect())
 }
 
 pub(crate) fn check_good(good: usize, arms: usize) -> Result<usize> {
-    let holds = (1..=arms).contains(&good);
-    let requirement = "from 1 to the number of arms";
-    require("the number of good arms", good as f64, holds, requirement).map(|_| good)
+    check_rank("the number of good arms", good, arms)
 }

@@ -70,7 +70,7 @@ impl Shortlist {
         let z = self.separation(arms, gap, pulls, sigma)?;
         let [good, needed, bad] = [self.good, self.needed, arms - self.good].map(|n| n as u64);
         let ln_ways = (good as f64).ln() + ln_choose(good - 1, needed - 1);
-        let ln_all = |count: u64, x| {
+        let ln_all = |count: u64, x: f64| -> f64 {
             if count == 0 {
                 0.0
             } else {

@@ -52,7 +52,9 @@ pub fn flipped_error_by_problem(
         budget,
         family.h_star() * family.hardness(0)?,
     )?;
-    let level = |problem| Ok(bound.error(18.0, family.h_star() * family.hardness(problem)?));
+    let level = |problem: usize| -> Result<LogProbability> {
+        Ok(bound.error(18.0, family.h_star() * family.hardness(problem)?))
+    };
     (0..family.arms()).map(level).collect()
 }
 
