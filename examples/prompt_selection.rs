@@ -123,7 +123,7 @@ pub fn select(options: &Options) -> Result<String, BoxedError> {
         prompts: PROMPTS.map(|(prompt, _)| prompt.to_owned()).into(),
         settings: format!("delta {DELTA}, epsilon {EPSILON}, at most {MAX_CALLS} calls"),
     };
-    let open = |path: &Path| -> Result<File, BoxedError> {
+    let open = |path: &Path| -> Result<File, String> {
         File::options()
             .create(true)
             .append(true)

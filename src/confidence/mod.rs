@@ -19,6 +19,7 @@ mod pair;
 mod products;
 mod sequence;
 mod stakes;
+mod summary_check;
 
 pub use certifier::Certifier;
 pub use domain::Domain;

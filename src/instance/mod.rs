@@ -5,11 +5,13 @@ mod arms;
 mod bandit;
 mod closure;
 mod problem;
+mod setting;
 
 pub use adapters::{Declared, Minimized};
 pub use bandit::Bandit;
 pub use closure::{FromFn, TryFromFn, from_fn, try_from_fn};
-pub use problem::{Problem, Setting};
+pub use problem::Problem;
+pub use setting::Setting;
 
 use crate::confidence::{Domain, RewardModel};
 use crate::error::{Error, MAX_PULLS, Result, check_size};

@@ -1,8 +1,9 @@
-//! Root finding, quadrature and special functions. Nothing here checks its arguments.
+//! Root finding, quadrature, special functions and lots. Nothing here checks its arguments.
 
 mod binomial;
 mod condense;
 mod logarithms;
+mod lot;
 mod normal;
 mod quadrature;
 mod search;
@@ -10,6 +11,7 @@ mod search;
 pub(crate) use binomial::{ln_binomial_tail, ln_choose, stirling_error};
 pub(crate) use condense::condense;
 pub(crate) use logarithms::{ln_one_minus_exp, log_add_exp, log_sum_exp};
+pub(crate) use lot::lot;
 pub(crate) use normal::{ln_normal_density, ln_normal_tail, mills_ratio, normal_tail};
 pub(crate) use quadrature::ln_integral;
 pub(crate) use search::{first_integer, increasing_root};

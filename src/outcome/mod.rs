@@ -8,6 +8,7 @@ pub use display::Table;
 pub use report::{Guarantee, Report, Standing, StopReason};
 
 use crate::instance::Problem;
+use crate::numeric::lot;
 use crate::stats::Summary;
 use std::cmp::Ordering;
 
@@ -171,16 +172,4 @@ impl Outcome {
             .then_with(|| mean(b).total_cmp(&mean(a)))
             .then_with(|| lot(self.seed, a as u64).cmp(&lot(self.seed, b as u64)))
     }
-}
-
-/// A random number that depends only on `seed` and `index`.
-pub(crate) fn lot(seed: u64, index: u64) -> u64 {
-    mix(mix(seed).wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15)))
-}
-
-/// The finaliser of SplitMix64.
-fn mix(mut bits: u64) -> u64 {
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ (bits >> 31)
 }

@@ -2,7 +2,8 @@
 
 use super::wealth::{Terms, Wealth};
 use crate::error::{MAX_MAGNITUDE, Result, require_intact};
-use crate::outcome::{Guarantee, lot};
+use crate::numeric::lot;
+use crate::outcome::Guarantee;
 
 /// With a tolerance, this share of delta guards against a wrong change of champion.
 const SUCCESSION_SHARE: f64 = 0.05;

@@ -3,7 +3,7 @@
 use crate::algorithm::Pull;
 use crate::error::{Result, require_intact};
 use crate::instance::Setting;
-use crate::outcome::lot;
+use crate::numeric::lot;
 
 /// The number of examples, or the error of a paired algorithm on a problem without any.
 pub(super) fn examples_of(setting: Setting) -> Result<usize> {

@@ -1,5 +1,6 @@
 //! Monte Carlo experiments, and the planner.
 
+mod judge;
 mod monte_carlo;
 mod planner;
 mod rate;

@@ -7,7 +7,7 @@ use super::{Review, Totals};
 use crate::confidence::{Interval, Inversion, PairTest, RewardModel};
 use crate::error::{MAX_MAGNITUDE, Result, check_delta, check_epsilon, require, require_condition};
 use crate::instance::Problem;
-use crate::outcome::lot;
+use crate::numeric::lot;
 use crate::stats::Summary;
 
 /// Reviews an experiment from each arm's count, mean and variance, and keeps no state.

@@ -1,0 +1,126 @@
+//! A problem as an algorithm sees it.
+
+use super::Problem;
+use crate::confidence::RewardModel;
+use crate::error::{Error, MAX_EXAMPLES, Result, check_arms, check_size, require_condition};
+
+/// A valid [`Problem`] in which higher is better.
+///
+/// Algorithms only ever maximise. Costs reach them negated, with the mirrored model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "Problem", into = "Problem"))]
+pub struct Setting {
+    arms: usize,
+    model: Option<RewardModel>,
+    examples: Option<usize>,
+}
+
+impl Problem {
+    /// The problem as an algorithm sees it.
+    ///
+    /// # Errors
+    /// If there are no arms or examples or too many, or the model's parameters make no sense.
+    #[inline]
+    pub fn setting(&self) -> Result<Setting> {
+        let arms = check_arms(self.arms())?;
+        if let Some(examples) = self.examples() {
+            require_condition("a shared set", examples > 0, "at least one example")?;
+            check_size("examples", examples as u64, MAX_EXAMPLES as u64)?;
+        }
+        if let Some(model) = self.model() {
+            model.validate()?;
+        }
+        let model = self.model().map(|model| {
+            if self.is_minimizing() {
+                model.negated()
+            } else {
+                model
+            }
+        });
+        Ok(Setting {
+            arms,
+            model,
+            examples: self.examples(),
+        })
+    }
+}
+
+impl Setting {
+    /// The number of arms, at least 1.
+    #[inline]
+    pub fn arms(&self) -> usize {
+        self.arms
+    }
+
+    /// The model of the rewards that the algorithm is told.
+    #[inline]
+    pub fn model(&self) -> Option<RewardModel> {
+        self.model
+    }
+
+    /// The number of shared examples, at least 1, if the arms are scored on such.
+    #[inline]
+    pub fn examples(&self) -> Option<usize> {
+        self.examples
+    }
+
+    /// Checks that a search shares examples exactly if the problem does. Either mismatch would
+    /// void its guarantee.
+    #[inline]
+    pub(crate) fn check_sharing(&self, shares_examples: bool) -> Result<()> {
+        let (subject, condition) = if shares_examples {
+            (
+                "a paired algorithm",
+                "shared examples: use `from_examples` or `Problem::shared_examples`",
+            )
+        } else {
+            (
+                "a problem with shared examples",
+                "a paired algorithm: use `PairedHalving` or `PairedRacing`",
+            )
+        };
+        let agrees = shares_examples == self.examples.is_some();
+        require_condition(subject, agrees, condition)
+    }
+
+    /// The model, for an algorithm named `user` that cannot do without one.
+    ///
+    /// # Errors
+    /// [`Error::ModelRequired`], which says how to declare one.
+    pub fn require_model(&self, user: &'static str) -> Result<RewardModel> {
+        let needs = "a reward model: declare the rewards binary, bounded, subgaussian or gaussian";
+        self.model.ok_or(Error::ModelRequired { user, needs })
+    }
+
+    /// The subgaussian parameter, for an algorithm named `user` that cannot do without it.
+    ///
+    /// # Errors
+    /// [`Error::ModelRequired`], which says how to declare it.
+    pub fn require_sigma(&self, user: &'static str) -> Result<f64> {
+        let needs = "rewards of a known scale: declare them binary, bounded or subgaussian";
+        self.model
+            .and_then(|model| model.sigma())
+            .ok_or(Error::ModelRequired { user, needs })
+    }
+}
+
+impl TryFrom<Problem> for Setting {
+    type Error = Error;
+
+    fn try_from(problem: Problem) -> Result<Self> {
+        problem.setting()
+    }
+}
+
+impl From<Setting> for Problem {
+    fn from(setting: Setting) -> Self {
+        let problem = Self::new(setting.arms);
+        let problem = setting
+            .model
+            .map_or(problem, |model| problem.with_model(model));
+        setting
+            .examples
+            .map_or(problem, |examples| problem.shared_examples(examples))
+    }
+}
