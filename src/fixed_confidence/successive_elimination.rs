@@ -27,7 +27,7 @@ use crate::strategy::{BestMean, options};
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.1, 0.7, 0.6])?;
-/// let outcome = SuccessiveElimination::new(1e-6).run(&mut coins, &mut rand::rng())?;
+/// let outcome = SuccessiveElimination::new(1e-9).run(&mut coins, &mut rand::rng())?;
 /// assert_eq!(outcome.certified(), Some(1));
 /// assert!(outcome.counts()[0] < outcome.counts()[2]);
 /// # Ok::<(), bestarm::Error>(())

@@ -22,7 +22,7 @@ use crate::strategy::{BestMean, options};
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.2, 0.8, 0.3])?;
-/// let outcome = TopTwo::new(1e-6).run(&mut coins, &mut rand::rng())?;
+/// let outcome = TopTwo::new(1e-9).run(&mut coins, &mut rand::rng())?;
 /// assert_eq!(outcome.certified(), Some(1));
 /// # Ok::<(), bestarm::Error>(())
 /// ```

@@ -25,7 +25,7 @@ use crate::strategy::{BestMean, options};
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4])?;
-/// let outcome = TrackAndStop::new(1e-6).run(&mut coins, &mut rand::rng())?;
+/// let outcome = TrackAndStop::new(1e-9).run(&mut coins, &mut rand::rng())?;
 /// assert_eq!(outcome.certified(), Some(1));
 /// # Ok::<(), bestarm::Error>(())
 /// ```

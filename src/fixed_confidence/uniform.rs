@@ -25,7 +25,7 @@ use crate::strategy::{BestMean, options};
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4])?;
-/// let outcome = UniformExploration::new(1e-6).run(&mut coins, &mut rand::rng())?;
+/// let outcome = UniformExploration::new(1e-9).run(&mut coins, &mut rand::rng())?;
 /// assert_eq!(outcome.certified(), Some(1));
 /// assert_eq!(outcome.counts(), [outcome.pulls() / 3; 3]);
 /// # Ok::<(), bestarm::Error>(())

@@ -26,7 +26,7 @@ use crate::strategy::{BestMean, options};
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.30, 0.60, 0.45])?;
-/// let outcome = bestarm::with_confidence(1e-6).epsilon(0.02).run(&mut coins, &mut rand::rng())?;
+/// let outcome = bestarm::with_confidence(1e-9).epsilon(0.02).run(&mut coins, &mut rand::rng())?;
 /// assert_eq!(outcome.certified(), Some(1));
 /// # Ok::<(), bestarm::Error>(())
 /// ```

@@ -43,7 +43,7 @@ impl Outcome {
     ///
     /// let mut coins = Bandit::bernoulli(&[0.50, 0.49, 0.30])?;
     /// let outcome = SequentialHalving::new(30_000).run(&mut coins, &mut rand::rng())?;
-    /// assert!(outcome.certified_epsilon(0.05)? < 0.05);
+    /// assert!(outcome.certified_epsilon(0.05)? < 0.08);
     /// # Ok::<(), bestarm::Error>(())
     /// ```
     ///

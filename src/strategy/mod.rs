@@ -8,7 +8,7 @@
 //! use bestarm::prelude::*;
 //! use bestarm::strategy::{Strategy, sampling::RoundRobin, stopping::EvidenceRule};
 //!
-//! let even_split = Strategy::new(RoundRobin::new(), EvidenceRule::new(1e-6));
+//! let even_split = Strategy::new(RoundRobin::new(), EvidenceRule::new(1e-9));
 //! let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4])?;
 //! assert_eq!(even_split.run(&mut coins, &mut rand::rng())?.certified(), Some(1));
 //! # Ok::<(), bestarm::Error>(())

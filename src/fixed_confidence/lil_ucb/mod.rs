@@ -40,7 +40,7 @@ use index::{Constants, LilIndex};
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4])?;
-/// let outcome = LilUcb::new(1e-6).run(&mut coins, &mut rand::rng())?;
+/// let outcome = LilUcb::new(1e-9).run(&mut coins, &mut rand::rng())?;
 /// assert_eq!(outcome.certified(), Some(1));
 /// # Ok::<(), bestarm::Error>(())
 /// ```

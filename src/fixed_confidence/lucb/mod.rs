@@ -29,7 +29,7 @@ use policy::LucbPolicy;
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.2, 0.9, 0.3, 0.6])?;
-/// let outcome = Lucb::new(1e-6).top(2).run(&mut coins, &mut rand::rng())?;
+/// let outcome = Lucb::new(1e-9).top(2).run(&mut coins, &mut rand::rng())?;
 /// assert!(outcome.certified().is_some());
 /// assert!(outcome.top().contains(&1) && outcome.top().contains(&3));
 /// # Ok::<(), bestarm::Error>(())

@@ -16,7 +16,7 @@ use crate::strategy::{StoppingRule, Tally};
 /// use bestarm::prelude::*;
 /// use bestarm::strategy::{Strategy, sampling::TopTwoSampling, stopping::EvidenceRule};
 ///
-/// let algorithm = Strategy::new(TopTwoSampling::new(), EvidenceRule::new(1e-6));
+/// let algorithm = Strategy::new(TopTwoSampling::new(), EvidenceRule::new(1e-9));
 /// let mut coins = Bandit::bernoulli(&[0.2, 0.8, 0.3])?;
 /// assert_eq!(algorithm.run(&mut coins, &mut rand::rng())?.certified(), Some(1));
 /// # Ok::<(), bestarm::Error>(())

@@ -25,7 +25,7 @@ const COMPARISONS_PER_PULL: u64 = 16;
 /// use bestarm::strategy::stopping::{LikelihoodRatio, Threshold};
 /// use bestarm::strategy::{Strategy, sampling::RoundRobin};
 ///
-/// let rule = LikelihoodRatio::new(1e-6).top(2).threshold(Threshold::Mixture);
+/// let rule = LikelihoodRatio::new(1e-9).top(2).threshold(Threshold::Mixture);
 /// let mut coins = Bandit::bernoulli(&[0.9, 0.2, 0.6])?;
 /// let outcome = Strategy::new(RoundRobin::new(), rule).run(&mut coins, &mut rand::rng())?;
 /// assert!(outcome.certified().is_some() && !outcome.top().contains(&1));
