@@ -20,6 +20,11 @@ pub struct Round {
 /// After each round the arms with the best sample means go on, and ties are broken at random.
 /// A schedule is itself a fixed-budget algorithm for its own number of arms.
 ///
+/// # Guarantee
+/// On `sigma`-subgaussian arms, [`error_bound`](Self::error_bound) bounds the chance of missing
+/// the best arms, and [`good_arm_bound`](Self::good_arm_bound) that of missing a good one.
+///
+/// # Example
 /// ```
 /// use bestarm::elimination::{Round, Schedule};
 /// use bestarm::prelude::*;
@@ -31,6 +36,12 @@ pub struct Round {
 /// assert_eq!((outcome.best(), outcome.pulls()), (49, 1_000));
 /// # Ok::<(), bestarm::Error>(())
 /// ```
+///
+/// # Cost
+/// One batch for each survivor of each round, and memory linear in the arms.
+///
+/// # Source
+/// `docs/elimination.md` proves the bounds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Schedule {

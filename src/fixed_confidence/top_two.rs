@@ -18,6 +18,7 @@ use crate::strategy::{BestMean, options};
 /// That of [`with_confidence`](crate::with_confidence), for two-valued, bounded or subgaussian
 /// rewards. With [`heuristic`](Self::heuristic) there is none.
 ///
+/// # Example
 /// ```
 /// use bestarm::prelude::*;
 ///
@@ -32,9 +33,8 @@ use crate::strategy::{BestMean, options};
 ///
 /// # Source
 /// The stopping rule is that of Garivier and Kaufmann 2016. It departs from the usual top-two
-/// algorithms in two ways: [`TopTwoSampling`] picks
-/// the challenger by a normal approximation, and a challenger whose likelihood ratio has once
-/// reached the threshold is pulled no more.
+/// algorithms in two ways: [`TopTwoSampling`] picks the challenger by a normal approximation, and
+/// a challenger that has reached the threshold is pulled again only if the data cast doubt on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TopTwo {
     goal: Guarantee,
@@ -43,7 +43,7 @@ pub struct TopTwo {
 }
 
 impl TopTwo {
-    /// Errs with probability at most `delta`.
+    /// Certifies the best arm, and errs with a chance of at most `delta`.
     pub fn new(delta: f64) -> Self {
         Self {
             goal: Guarantee::best_arm(delta),

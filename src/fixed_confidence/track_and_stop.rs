@@ -60,8 +60,8 @@ impl TrackAndStop {
 
     options!(epsilon, threshold);
 
-    /// Stops at [`Threshold::Heuristic`], as the paper's experiments do. That takes about a third
-    /// of the pulls, and has **no guarantee**.
+    /// Stops at [`Threshold::Heuristic`], as the paper's experiments do. That takes far fewer
+    /// pulls, and has **no guarantee**.
     #[must_use]
     pub fn heuristic(self) -> Self {
         self.threshold(Threshold::Heuristic)

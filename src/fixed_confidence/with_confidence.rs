@@ -22,6 +22,7 @@ use crate::strategy::{BestMean, options};
 /// model. Then with probability at least `1 - delta`, no arm is certified whose mean is more than
 /// epsilon worse than the best (for the top `k`, than the `k`-th best).
 ///
+/// # Example
 /// ```
 /// use bestarm::prelude::*;
 ///

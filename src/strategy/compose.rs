@@ -9,6 +9,8 @@ use crate::instance::Setting;
 use crate::outcome::Guarantee;
 
 /// A fixed-confidence algorithm: `policy` samples until `rule` certifies.
+///
+/// It has the guarantee of its rule. The [module](super) has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Strategy<P, S, R = BestMean> {
     policy: P,
@@ -83,6 +85,8 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> FixedConfidenceAl
 }
 
 /// A fixed-budget algorithm: `policy` spends the budget, and `recommendation` picks the arm.
+///
+/// It never exceeds the budget, and certifies nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct BudgetStrategy<P, R> {
     policy: P,

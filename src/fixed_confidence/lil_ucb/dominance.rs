@@ -11,9 +11,9 @@ use crate::strategy::{StoppingRule, Tally};
 /// Stops when one arm has lambda times the pulls of all others, and one more.
 ///
 /// The proof needs that arm to have had the highest index at such counts. If it was chosen with
-/// no result outstanding, it had. Otherwise the rule checks that it has now. The proof
-/// also needs every arm to be in play, so after a retirement the arm's confidence interval has to
-/// be clear of all others.
+/// no result outstanding, it had. Otherwise the rule checks that it has now. The proof also needs
+/// every arm to be in play, so after a retirement the arm's confidence interval has to be clear of
+/// all others.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Dominance {

@@ -8,10 +8,13 @@ use crate::strategy::{StoppingRule, Tally};
 /// Stops once the evidence rules out that any other arm beats the leader by more than epsilon.
 ///
 /// It is the rule of [`with_confidence`](crate::with_confidence), for use with any sampling
-/// policy and any reward model. With probability at least `1 - delta` it certifies no arm whose
-/// mean is more than epsilon below the best (for the top `k`, below the `k`-th best), whatever
-/// the policy does. The proof is in `docs/guarantees.md`.
+/// policy and any reward model.
 ///
+/// # Guarantee
+/// With probability at least `1 - delta` it certifies no arm whose mean is more than epsilon below
+/// the best (for the top `k`, below the `k`-th best), whatever the policy does.
+///
+/// # Example
 /// ```
 /// use bestarm::prelude::*;
 /// use bestarm::strategy::{Strategy, sampling::TopTwoSampling, stopping::EvidenceRule};
@@ -21,6 +24,12 @@ use crate::strategy::{StoppingRule, Tally};
 /// assert_eq!(algorithm.run(&mut coins, &mut rand::rng())?.certified(), Some(1));
 /// # Ok::<(), bestarm::Error>(())
 /// ```
+///
+/// # Cost
+/// Time in proportion to `k` a pull, amortised, and memory linear in the arms.
+///
+/// # Source
+/// This crate's own; `docs/guarantees.md` has the proof.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct EvidenceRule {
