@@ -34,7 +34,7 @@ use crate::stats::Summary;
 /// ```
 ///
 /// # Cost
-/// Constant time an evaluation, about 130 bytes an arm and 4 bytes an example.
+/// Constant time an evaluation, about 140 bytes an arm and 4 bytes an example.
 ///
 /// # Source
 /// Karnin, Koren and Somekh (2013), with samples kept and drawn without replacement.

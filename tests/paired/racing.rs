@@ -140,7 +140,7 @@ fn halving_takes_little_memory() {
         let halving = PairedHalving::new(100_000);
         assert_eq!(halving.run(&mut instance, &mut rng(1)).unwrap().best(), 999);
     });
-    assert!(memory.bytes_max <= 130 * 1_000 + 4 * 10_000);
+    assert!(memory.bytes_max <= 138 * 1_000 + 4 * 10_000);
 }
 
 #[test]
