@@ -35,7 +35,7 @@ use crate::strategy::{BudgetStrategy, NoRule, Proportional, StrategySearch, Tall
 ///
 /// # Source
 /// Audibert and Bubeck (2009); Stephens (2022), Theorem 4.8; the constants are those of
-/// Lattimore and Szepesvari (2020), Theorem 9.1.
+/// Lattimore and Szepesvári (2020), Theorem 9.1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moss {
     budget: u64,

@@ -17,20 +17,8 @@ use survey::AMPLE_PULLS;
 
 /// Finds the best arm in `budget` pulls: the method to use unless you need a published one.
 ///
-/// ```
-/// use bestarm::prelude::*;
-///
-/// let mut coins = Bandit::bernoulli(&[0.3, 0.7, 0.4, 0.2])?;
-/// let outcome = bestarm::with_budget(4_000).run(&mut coins, &mut rand::rng())?;
-/// assert_eq!((outcome.best(), outcome.pulls()), (1, 4_000));
-/// # Ok::<(), bestarm::Error>(())
-/// ```
-pub fn with_budget(budget: u64) -> WithBudget {
-    WithBudget { budget }
-}
-
-/// Screens every arm on a fifth of the budget, then pulls the leader and whichever arm is
-/// least clearly behind it. Made by [`with_budget`].
+/// It screens every arm on a fifth of the budget, then pulls the leader and whichever arm is
+/// least clearly behind it.
 ///
 /// It needs no reward model and no tuning, uses every sample, never waits for a round to
 /// finish, and is unchanged by shifting or rescaling the rewards. It certifies nothing: for
@@ -39,7 +27,7 @@ pub fn with_budget(budget: u64) -> WithBudget {
 ///
 /// # Guarantee
 /// On subgaussian arms its error falls exponentially in the budget, with the exponent of uniform
-/// sampling on a fifth of it; see [`error_bound`](Self::error_bound). That it needs fewer pulls
+/// sampling on a fifth of it; see [`error_bound`](WithBudget::error_bound). That it needs fewer pulls
 /// than Sequential Halving is measured, not proven.
 ///
 /// # Example
@@ -57,6 +45,11 @@ pub fn with_budget(budget: u64) -> WithBudget {
 ///
 /// # Source
 /// This crate's own; `docs/with-budget.md` has the method and the proofs.
+pub fn with_budget(budget: u64) -> WithBudget {
+    WithBudget { budget }
+}
+
+/// The algorithm that [`with_budget`] makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WithBudget {
     budget: u64,
