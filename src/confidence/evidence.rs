@@ -310,3 +310,33 @@ impl<'a> Evidence<'a> {
         outside.min(room)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A certificate rests on tangents, so a wrong slope would overstate the evidence.
+    #[test]
+    fn the_slope_is_the_derivative() {
+        let (low, high) = (-1.0, 3.0);
+        let summary = Summary::of(&[low, high, high].repeat(20)).unwrap();
+        for model in [
+            RewardModel::SubGaussian { sigma: 2.5 },
+            RewardModel::TwoValued { low, high },
+            RewardModel::Bounded { low, high },
+        ] {
+            let ladder = Ladder::new(model, 3.0);
+            for evidence in Side::BOTH.map(|side| Evidence::new(model, &summary, side)) {
+                let at = |distance: f64| -> Tangent { evidence.at(&ladder, distance) };
+                for distance in [-0.7, -0.1, 0.2, 1.1] {
+                    let rise = at(distance + 1e-6).value - at(distance - 1e-6).value;
+                    approx::assert_relative_eq!(
+                        at(distance).slope,
+                        rise / 2e-6,
+                        max_relative = 1e-6
+                    );
+                }
+            }
+        }
+    }
+}

@@ -330,3 +330,64 @@ fn monotone_margin(
         missing => missing,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_product_level_errs_on_the_safe_side() {
+        for delta in [0.999_f64, 0.5, 0.05, 1e-100] {
+            let log_y = product_level(-delta.ln());
+            let chance = (1.0 + log_y) * (-log_y).exp();
+            assert!((0.99..1.0 + 1e-12).contains(&(chance / delta)), "{delta}");
+        }
+    }
+
+    #[test]
+    fn a_line_is_rounded_down() {
+        for (value, slope) in [(3.0, 1.0), (3.0, -1.5), (0.0, 4.0), (-5.0, 0.0)] {
+            let (tangent, exact) = (Tangent { value, slope }, value + 2.0 * slope);
+            let height = Line { at: 1.0, tangent }.height(3.0);
+            assert!((exact - 1e-10..exact).contains(&height), "{height}");
+        }
+    }
+
+    #[test]
+    fn a_convex_function_passes_only_if_its_minimum_does() {
+        let margin = |least: f64, floor: f64, start: f64| -> f64 {
+            let parabola = |x: f64| -> (Tangent, f64) {
+                let (value, slope) = (least + (x - 0.3).powi(2), 2.0 * (x - 0.3));
+                (Tangent { value, slope }, floor)
+            };
+            convex_margin(parabola, 5.0, (-4.0, 4.0), start, 0.1)
+        };
+        for start in [-4.0, 0.0, 0.31, 3.0] {
+            assert!((0.0..=0.01).contains(&margin(5.01, 0.0, start)));
+            assert_eq!(margin(7.0, 6.0, start), 1.0);
+            assert!((-0.5..0.0).contains(&margin(4.5, 0.0, start)));
+            // This dip is too narrow to find before the steps run out.
+            assert!(margin(5.0 - 1e-14, 0.0, start) < 0.0);
+        }
+    }
+
+    #[test]
+    fn monotone_parts_pass_only_if_their_sum_does_everywhere() {
+        // The sum is `least` at `dip`, and rises on both sides of it.
+        let margin = |least: f64, dip: f64, mut effort: u32| -> f64 {
+            let parts = |at: f64| -> Parts {
+                Parts {
+                    at,
+                    rising: least + (at - dip).max(0.0) + at,
+                    falling: (dip - at).max(0.0) - at,
+                }
+            };
+            monotone_margin(&parts, parts(1.0), parts(2.0), 1.5, &mut effort)
+        };
+        for dip in [1.1, 1.45, 1.8] {
+            assert!((0.0..=0.01).contains(&margin(0.01, dip, 400)));
+            assert!(margin(-0.01, dip, 400) < 0.0);
+            assert!(margin(0.01, dip, 1) < 0.0, "nothing is proved yet");
+        }
+    }
+}

@@ -212,3 +212,17 @@ pub(crate) fn rounds_to_reach(arms: usize, finalists: usize, factor: usize) -> u
         .take_while(|&size| size < arms)
         .count()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn targets_past_the_budget_are_cut_to_it() {
+        let mut schedule = Schedule::blank();
+        schedule.reject_one_by_one(3, 20, false, |survivors| 15.0 / survivors as f64);
+        // The last two arms want three more pulls each, and five pulls are left.
+        let rounds = [(3, 5), (2, 2)].map(|(survivors, pulls)| Round { survivors, pulls });
+        assert_eq!(schedule.rounds(), rounds);
+    }
+}

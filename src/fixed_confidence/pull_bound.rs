@@ -32,3 +32,18 @@ pub(super) fn deciding_gap(goal: Guarantee, gaps: &Gaps, sigma: f64) -> Result<O
     let condition = "best arms that do not tie with the rest, or else a positive epsilon";
     require_condition("a bound on pulls", can_stop, condition).map(|()| gap)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_leaps_end_where_counting_would() {
+        let radius = |pulls: u64| -> f64 { (pulls as f64).sqrt().recip() };
+        for width in (1..=256).map(|step| f64::from(step) / 128.0) {
+            let least = (1..).find(|&pulls| radius(pulls) < width);
+            assert_eq!(Some(pulls_until_below(width, radius)), least);
+        }
+        assert_eq!(pulls_until_below(radius(1 << 48), radius), (1 << 48) + 1);
+    }
+}

@@ -314,4 +314,29 @@ mod tests {
         assert_eq!(play(&mut contest, &[0.0, 0.0, 1.0], 10), (0, vec![0, 2]));
         assert_eq!(play(&mut contest, &[0.0, 0.0, 1.0], 10), (2, vec![2]));
     }
+
+    #[test]
+    fn each_inconsistency_is_refused() {
+        let damages: [fn(&mut Contest); 11] = [
+            |it| it.goal.delta = 0.0,
+            |it| it.width = 2.0,
+            |it| it.champion = 3,
+            |it| it.seen = it.examples,
+            |it| it.contenders[1].arm = 0,
+            |it| it.contenders[2].arm = 3,
+            |it| it.contenders[1].latest = f64::NAN,
+            |it| it.contenders[1].total = 2.5,
+            |it| it.contenders[1].beaten = Wealth::new(-1.0),
+            |it| it.contenders[1].superior = Wealth::new(f64::NAN),
+            |it| (it.seen, it.contenders) = (it.examples + 1, vec![it.contenders[0]]),
+        ];
+        let mut intact = contest(3);
+        play(&mut intact, &[0.6, 0.5, 0.5], 1);
+        intact.validate(3, 1_000_000, 1.0).unwrap();
+        for (index, damage) in damages.into_iter().enumerate() {
+            let mut contest = intact.clone();
+            damage(&mut contest);
+            assert!(contest.validate(3, 1_000_000, 1.0).is_err(), "{index}");
+        }
+    }
 }

@@ -203,3 +203,28 @@ impl Tally {
         )
     }
 }
+
+#[cfg(test)]
+impl Tally {
+    /// Arms with a sigma of 1 that have each paid their mean `count` times, in play in order.
+    pub(super) fn of_means(means: &[f64], count: u64, goal: Guarantee) -> Self {
+        let problem = crate::instance::Problem::subgaussian(means.len(), 1.0);
+        let mut tally = Self::new(problem.setting().unwrap(), MAX_PULLS, Some(goal));
+        for (arm, &mean) in means.iter().enumerate() {
+            tally.records.push(Record::default());
+            tally.active.push(arm);
+            tally.pay(arm, mean, count);
+        }
+        tally
+    }
+
+    pub(super) fn pay(&mut self, arm: usize, reward: f64, count: u64) {
+        self.record_ask(arm, count);
+        let pull = Pull {
+            arm,
+            count,
+            slot: 0,
+        };
+        assert!(self.record_tell(pull, &Summary::repeated(reward, count)));
+    }
+}

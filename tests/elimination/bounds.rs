@@ -238,6 +238,39 @@ fn bounds_for_reused_samples_and_the_top_k_have_their_values() {
 }
 
 #[test]
+fn a_low_rank_risks_only_the_early_cuts() {
+    let rounds = [(8, 50), (4, 100), (2, 7)].map(|(survivors, pulls)| Round { survivors, pulls });
+    let schedule = Schedule::new(rounds, 1).unwrap();
+    // It follows the sixth of 8, the third of 4, and then the second of 2, which cannot fall.
+    let drift = |ratio: f64| 2.0 * ((ratio.ln() + 1.0) / 100.0).sqrt();
+    assert_close(
+        schedule.shortfall_bound(6, 1.0).unwrap(),
+        drift(15.0 / 6.0) + drift(3.0 / 2.0),
+    );
+    assert_eq!(schedule.shortfall_bound(8, 1.0).unwrap(), 0.0);
+}
+
+#[test]
+fn the_gap_free_bound_takes_the_thinnest_round() {
+    // The rounds pull 666, 1,111 and 1,666 times, so t* is a quarter of the last.
+    let halving = SequentialHalving::new(10_000).without_leftovers();
+    assert_close(
+        halving.gap_free_regret_bound(5, 1.0).unwrap(),
+        8.9 / 416.5_f64.sqrt(),
+    );
+    assert!(halving.gap_free_regret_bound(1, 1.0).is_err());
+}
+
+#[test]
+fn a_bound_of_too_many_terms_is_refused() {
+    let schedule = SuccessiveRejects::new(1 << 40).schedule(24_000).unwrap();
+    let error = schedule
+        .error_bound(&gaps(&vec![0.0; 24_000]), 1.0)
+        .unwrap_err();
+    assert!(error.to_string().contains("arms times rounds"), "{error}");
+}
+
+#[test]
 fn instance_bounds_use_the_best_rank() {
     let means: Vec<f64> = (0..256)
         .map(|arm| {

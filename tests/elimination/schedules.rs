@@ -196,3 +196,24 @@ proptest! {
         prop_assert_eq!(outcome.top(), (0..top).collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn uniform_sampling_keeps_its_top_arms() {
+    let schedule = |top| UniformSampling::new(100).top(top).schedule(3);
+    assert_eq!(schedule(2).unwrap().finalists(), 2);
+    assert_eq!(shape(schedule(2)), [(3, 33)]);
+    assert_eq!(shape(schedule(3)), []);
+}
+
+#[test]
+fn a_preset_reports_its_budget_and_a_schedule_its_pulls() {
+    let uniform = UniformSampling::new(100);
+    let budgets = [
+        SequentialHalving::new(100).budget(),
+        SuccessiveRejects::new(100).budget(),
+        KnownGapElimination::new(100, &[0.1]).budget(),
+        uniform.budget(),
+    ];
+    assert_eq!(budgets, [100; 4]);
+    assert_eq!(uniform.schedule(3).unwrap().budget(), 99);
+}

@@ -202,6 +202,70 @@ proptest! {
     }
 }
 
+/// At a tiny delta the rungs that the code leaves out hold next to nothing, so it has to agree
+/// closely with the page. With an unknown variance the wealth is spread over more rungs.
+#[test]
+fn strong_evidence_is_hardly_understated() {
+    for (model, (good, bad)) in MODELS
+        .into_iter()
+        .flat_map(|model| [(model, (1, 30)), (model, (3, 2))])
+    {
+        let pair = [
+            totals(model, 9_000, 0.5, 0.8),
+            totals(model, 6_000, 0.48, 0.8),
+        ];
+        let arms = [vec![pair[0]; good], vec![pair[1]; bad]].concat();
+        let joint = Certifier::new(model, 1e-20);
+        for (certifier, separate) in [
+            (joint, model == RewardModel::Gaussian),
+            (joint.per_arm_order(), true),
+        ] {
+            let epsilon = certifier
+                .least_epsilon(&arms, &Vec::from_iter(0..good))
+                .unwrap();
+            let surplus = surplus(
+                model,
+                &pair,
+                (1e-20, epsilon),
+                (good as f64, bad as f64),
+                separate,
+            );
+            let most = if model == RewardModel::Gaussian {
+                1.5
+            } else {
+                0.02
+            };
+            assert!((-1e-6..most).contains(&surplus), "{model:?}: {surplus}");
+        }
+    }
+}
+
+/// Against an arm with no rewards, the other arm's own term has to reach the level alone.
+#[test]
+fn an_unseen_arm_leaves_one_term() {
+    let (model, delta, (good, bad)) = (RewardModel::BINARY, 1e-6_f64, (2, 5));
+    let (mixture, seen) = (
+        Mixture::new(model, -delta.ln()),
+        totals(model, 500, 0.6, 1.0),
+    );
+    let [u, v] = [good, bad].map(|arms| 0.01 + 0.18 * (arms as f64).ln());
+    let y = (0..50).fold(1.0 / delta, |y, _| (1.0 + y.ln()) / delta);
+    let (joint, level) = (Certifier::new(model, delta), (1.0 + u + v) / delta);
+    for (certifier, leads, needed) in [
+        (joint, true, level * bad as f64 / u),
+        (joint, false, level * good as f64 / v),
+        (joint.per_arm_order(), true, y * bad as f64),
+        (joint.per_arm_order(), false, y * good as f64),
+    ] {
+        let side = |is_seen: bool, arms| vec![if is_seen { seen } else { Summary::EMPTY }; arms];
+        let arms = [side(leads, good), side(!leads, bad)].concat();
+        let epsilon = certifier.least_epsilon(&arms, &[0, 1]).unwrap();
+        let x = if leads { 1.0 - epsilon } else { epsilon };
+        let share = mixture.evidence(&mixture.wealths(&seen, x, leads)) / needed;
+        assert!((1.0..1.05).contains(&share), "{share}");
+    }
+}
+
 /// A stream of bounded rewards bets on each one, so its ends are those of the exact products.
 #[test]
 fn a_stream_ends_where_the_products_cross() {

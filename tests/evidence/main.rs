@@ -8,5 +8,6 @@ mod formulas;
 mod outcomes;
 mod pulls;
 mod sequences;
+mod stopping;
 mod totals;
 mod validity;

@@ -22,6 +22,16 @@ fn impossible_totals_are_refused() {
         check(RewardModel::BINARY, 10, 0.25, 0.25 * 0.75 / 0.9),
         check(RewardModel::BINARY, 10, 0.5, 0.1),
         check(RewardModel::BINARY, 1_000_000_000, 1e-7, 0.0),
+        // A mean of 1 allows a variance of 999 at most.
+        check(
+            RewardModel::Bounded {
+                low: 0.0,
+                high: 1e3,
+            },
+            1_000_000,
+            1.0,
+            1e3,
+        ),
     ];
     for result in impossible {
         assert!(
@@ -32,13 +42,21 @@ fn impossible_totals_are_refused() {
     check(STARS, 2, 3.0, 8.0).unwrap();
     check(STARS, 0, 0.0, 0.0).unwrap();
     check(RewardModel::BINARY, 3, 0.333_333, 0.333_333).unwrap();
+    check(RewardModel::BINARY, 3_000, 0.333_333, 0.222_296).unwrap();
+    check(RewardModel::BINARY, 300_000, 0.999_997, 3.333_33e-6).unwrap();
     check(RewardModel::Gaussian, 5, -1e90, 1e90).unwrap();
 }
 
 #[test]
 fn real_totals_are_accepted() {
     let mut rng = rng(1);
-    for (low, high) in [(0.0, 1.0), (-25.0, 0.1), (1e9, 1e9 + 0.3), (0.0, 1e-90)] {
+    for (low, high) in [
+        (0.0, 1.0),
+        (-25.0, 0.1),
+        (1e9, 1e9 + 0.3),
+        (1e13, 1e13 + 1.0),
+        (0.0, 1e-90),
+    ] {
         for rate in [0.0, 0.003, 0.5, 0.997, 1.0] {
             let rewards: Vec<f64> = (0..1_000)
                 .map(|_| if rng.random_bool(rate) { high } else { low })
@@ -71,6 +89,26 @@ fn an_unseen_arm_is_bounded_by_the_range() {
     let certifier = Certifier::new(RewardModel::BINARY, 0.1);
     assert!((0.12..0.16).contains(&certifier.least_epsilon(&arms, &[0]).unwrap()));
     assert!((0.92..0.95).contains(&certifier.least_epsilon(&arms, &[1]).unwrap()));
+}
+
+#[test]
+fn no_delta_certifies_a_leader_that_trails_or_has_no_variance() {
+    let [steady, low, high] = [(5.0, 0.0), (0.0, 1.0), (9.0, 1.0)]
+        .map(|(mean, variance)| Summary::new(100, mean, variance).unwrap());
+    let normal = Certifier::new(RewardModel::SubGaussian { sigma: 1.0 }, 0.9);
+    assert!(!normal.certifies(&[low, high], &[0], 8.0).unwrap());
+    for arms in [[steady, low], [high, steady]] {
+        let epsilon = Certifier::new(RewardModel::Gaussian, 0.9).least_epsilon(&arms, &[0]);
+        assert_eq!(epsilon.unwrap(), f64::INFINITY);
+    }
+}
+
+#[test]
+fn the_limit_on_pairs_is_exact() {
+    let (certifier, leaders) = (Certifier::new(STARS, 0.1), Vec::from_iter(0..1 << 13));
+    let certifies = |arms| certifier.certifies(&vec![Summary::EMPTY; arms], &leaders, 0.0);
+    assert!(!certifies(1 << 14).unwrap());
+    assert!(certifies((1 << 14) + 1).is_err());
 }
 
 /// Two tied coins, where each arm's totals stop at the moment most misleading for it.

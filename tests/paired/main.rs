@@ -4,6 +4,7 @@
 mod support;
 
 mod halving;
+mod literal;
 mod live;
 mod racing;
 mod service;

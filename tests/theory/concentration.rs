@@ -83,6 +83,10 @@ fn tails_have_their_closed_forms() {
         gaussian_tail(80.0, 2.0).unwrap().ln(),
         -804.608_442_013_753_8,
     );
+    assert_matches(
+        gaussian_tail_bound(6.0, 2.0).unwrap().value(),
+        crate::normal_density(3.0) / 3.0,
+    );
     assert_eq!(gaussian_tail_bound(0.0, 1.0).unwrap(), LogProbability::ONE);
 }
 

@@ -132,6 +132,45 @@ fn errors_name_the_condition_that_fails() {
 }
 
 #[test]
+fn conditions_end_exactly_where_they_say() {
+    let (pair, family) = (gaps(&[1.0, 0.0]), Gaussian { sigma: 1.0 });
+    // An arm exactly epsilon below the best is good.
+    let pulls = on_instance::good_arm_pulls(&pair, family, 1.0, 0.1).unwrap();
+    assert_matches(pulls, -0.6_f64.ln() / 2.0);
+    // A hair better than guessing takes 2 hair² nats, at 1/8 a pull.
+    let hair = 2f64.powi(-30);
+    let budget = on_instance::least_budget(&pair, family, 0.0, 0.5 - hair).unwrap();
+    assert_matches(budget, 16.0 * hair * hair);
+    assert_refused(unverifiable_pulls(&pair, 0.5, 0.0625, 1.0), "below 1/16");
+    assert_refused(
+        known_hardness_error(3, 31.9, 64, Sharpened),
+        "16 (arms - 1)",
+    );
+    // With h* H = 51.2, the published constants need T >= 2.913 ln(18 T).
+    let flipped = FlippedFamily::new(&[0.25, 0.25]).unwrap();
+    assert_refused(
+        flipped_error_by_problem(&flipped, 16, Published),
+        "ln(6 T K)",
+    );
+    assert!(flipped_error_by_problem(&flipped, 17, Published).is_ok());
+}
+
+#[test]
+fn gaussian_worst_cases_have_their_closed_forms() {
+    let minimax = minimax_regret(5, 100, 3.0).unwrap();
+    assert_matches(minimax.gap, 0.6);
+    assert_matches(
+        minimax.regret,
+        0.6 * 0.8 * 5f64.powf(-0.25) * (-0.5_f64).exp(),
+    );
+    let uniform = uniform_sampling_regret(16, 128, 3.0).unwrap();
+    assert_matches(uniform.gap, 1.5 * 2f64.ln().sqrt());
+    assert_matches(uniform.regret, 0.5 * uniform.gap);
+    let reflected = reflected_error(&gaps(&[1.0, 0.5]), 90, 3.0).unwrap();
+    assert_matches(reflected.ln(), 0.25_f64.ln() - 5.0);
+}
+
+#[test]
 fn the_two_armed_regret_follows_from_its_divergence() {
     let NeedleRegret { regret, gap } = minimax_regret(2, 100, 1.0).unwrap();
     // Missing this rarely would take more evidence than the budget gives.

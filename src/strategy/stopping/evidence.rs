@@ -119,3 +119,23 @@ impl<P> StoppingRule<P> for EvidenceRule {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blocker_out_of_range_is_refused() {
+        let mut rule = EvidenceRule::new(0.1);
+        let tally = Tally::of_means(&[0.0; 3], 1, rule.goal);
+        StoppingRule::<()>::prepare(&mut rule, &tally).unwrap();
+        StoppingRule::<()>::begin(&mut rule, &tally);
+        for (blocker, is_intact) in [(2, true), (3, false)] {
+            rule.blocker = blocker;
+            assert_eq!(
+                StoppingRule::<()>::validate(&rule, &tally).is_ok(),
+                is_intact
+            );
+        }
+    }
+}

@@ -175,3 +175,22 @@ impl<P> StoppingRule<P> for LikelihoodRatio {
         require_intact(is_known, "the pair being watched is unknown")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_watched_pair_out_of_range_is_refused() {
+        let mut rule = LikelihoodRatio::new(0.1).top(2);
+        let tally = Tally::of_means(&[0.0; 3], 1, rule.goal);
+        StoppingRule::<()>::begin(&mut rule, &tally);
+        for (pair, is_intact) in [((1, 2), true), ((2, 2), false), ((1, 3), false)] {
+            (rule.seat, rule.challenger) = pair;
+            assert_eq!(
+                StoppingRule::<()>::validate(&rule, &tally).is_ok(),
+                is_intact
+            );
+        }
+    }
+}

@@ -184,4 +184,26 @@ mod tests {
         }
         assert!(shortcuts > 100, "{shortcuts}");
     }
+
+    #[test]
+    fn the_bernoulli_ratio_is_a_hair_under_the_least_cost() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        for _ in 0..500 {
+            let [a, b] = [0; 2].map(|_| f64::from(1 << rng.random_range(0..12)));
+            let (p, epsilon) = (rng.random_range(0.0..1.0), rng.random_range(0.01..0.5));
+            let q = p * rng.random::<f64>();
+            let cost = |x: f64| -> f64 { a * kl(p, x - epsilon) + b * kl(q, x) };
+            let (mut low, mut high) = (epsilon, 1.0);
+            for _ in 0..60 {
+                let third = (high - low) / 3.0;
+                if cost(low + third) < cost(high - third) {
+                    high -= third;
+                } else {
+                    low += third;
+                }
+            }
+            let share = bernoulli_ratio([p, q], [a, b], epsilon, 0.0) / cost(low);
+            assert!((1.0 - 1e-6..1.0 + 1e-12).contains(&share), "{share}");
+        }
+    }
 }
