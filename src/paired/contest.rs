@@ -339,4 +339,15 @@ mod tests {
             assert!(contest.validate(3, 1_000_000, 1.0).is_err(), "{index}");
         }
     }
+
+    #[test]
+    fn without_proof_a_successor_has_to_be_out_of_reach() {
+        let mut contest = contest(2);
+        (contest.champion, contest.reigns) = (0, 1);
+        (contest.contenders[0].total, contest.contenders[1].total) = (5.0, 7.0);
+        for (left, successor) in [(3, None), (2, None), (1, Some(1))] {
+            contest.seen = contest.examples - left;
+            assert_eq!(contest.successor(), successor);
+        }
+    }
 }

@@ -240,6 +240,19 @@ fn strong_evidence_is_hardly_understated() {
     }
 }
 
+/// With few rewards of unknown variance, an interval's ends are many standard deviations out.
+#[test]
+fn a_few_normal_rewards_are_not_overstated() {
+    let (model, level) = (RewardModel::Gaussian, 2_000_f64.ln());
+    let mixture = Mixture::new(model, level);
+    for count in [3, 4, 6, 10] {
+        let arm = Summary::new(count, 0.0, 1.0).unwrap();
+        let low = model.interval(&arm, 0.001).unwrap().low;
+        let surplus = mixture.evidence(&mixture.wealths(&arm, low, true)).ln() - level;
+        assert!((0.0..1.2).contains(&surplus), "{count}: {surplus}");
+    }
+}
+
 /// Against an arm with no rewards, the other arm's own term has to reach the level alone.
 #[test]
 fn an_unseen_arm_leaves_one_term() {

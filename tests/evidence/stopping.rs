@@ -2,12 +2,25 @@
 
 use crate::support::rng;
 use bestarm::RewardModel;
+use bestarm::algorithm::SearchRng;
 use bestarm::confidence::Certifier;
 use bestarm::prelude::*;
 use bestarm::strategy::stopping::{EvidenceRule, LikelihoodRatio, Threshold};
-use bestarm::strategy::{Strategy, sampling::RoundRobin};
+use bestarm::strategy::{Choice, SamplingPolicy, Strategy, Tally};
 
 const MEANS: [f64; 4] = [0.3, 0.0, 0.5, -0.4];
+
+/// Pulls the best arm only once the others have 3,000 pulls each, so that they have to pass
+/// without being pulled again.
+#[derive(Clone)]
+struct LeaderLast;
+
+impl SamplingPolicy for LeaderLast {
+    fn choose(&mut self, tally: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
+        let other = [0, 1, 3].into_iter().find(|&arm| tally.asked(arm) < 3_000);
+        Some(Choice::once(other.unwrap_or(2)))
+    }
+}
 
 /// The pulls of each arm, when arm 2 is certified.
 fn counts(algorithm: &impl Algorithm, arms: usize) -> Vec<u64> {
@@ -25,7 +38,7 @@ fn the_evidence_rule_stops_where_the_totals_are_certified() {
         (rule.clone(), certifier),
         (rule.per_arm_order(), certifier.per_arm_order()),
     ] {
-        let counts = counts(&Strategy::new(RoundRobin::new(), rule).max_pulls(20_000), 4);
+        let counts = counts(&Strategy::new(LeaderLast, rule).max_pulls(20_000), 4);
         let certifies = |percent: u64| {
             let totals =
                 |arm: usize| Summary::new(counts[arm] * percent / 100, MEANS[arm], 0.0).unwrap();
