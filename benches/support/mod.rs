@@ -47,10 +47,15 @@ pub fn criterion() -> Criterion {
         .nresamples(2_000)
 }
 
-/// Summing the draws instead would time the additions too, whenever a draw is not inlined.
+/// A call of its own, because inlining and the caller's loop change a draw's time severalfold.
+#[inline(never)]
+fn draw(rng: &mut Xoshiro256PlusPlus) -> f64 {
+    rng.sample(StandardNormal)
+}
+
 fn draws(rng: &mut Xoshiro256PlusPlus) {
     for _ in 0..DRAWS {
-        black_box(rng.sample::<f64, _>(StandardNormal));
+        black_box(draw(rng));
     }
 }
 
