@@ -2,11 +2,11 @@
 
 mod support;
 
-use bestarm::RootSearch;
+use bestarm::arm::Reward;
 use bestarm::prelude::*;
 use bestarm::theory::families::{abm_benchmarks, polynomial_gaps};
 use criterion::{Criterion, criterion_group, criterion_main};
-use rand::{Rng, RngExt};
+use rand::{Rng, RngExt, rngs::Xoshiro256PlusPlus};
 use std::hint::black_box;
 use support::rng;
 
@@ -53,10 +53,6 @@ fn toss(rng: &mut impl Rng, threshold: u64) -> bool {
     rng.next_u64() < threshold
 }
 
-fn score(rng: &mut impl Rng, mean: f64) -> f64 {
-    mean + rng.random::<f64>()
-}
-
 fn simulated(criterion: &mut Criterion) {
     let wide = polynomial_gaps(1_000, 0.9, 0.8, 0.6).unwrap();
     let [abm1, .., abm7] = abm_benchmarks().map(|benchmark| benchmark.means);
@@ -68,6 +64,13 @@ fn simulated(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(name);
         let (mut plain, coins, mut rng) = (PlainLoop::default(), thresholds(&means), rng(1));
         group.bench_function("plain loop", |bencher| {
+            bencher.iter(|| {
+                plain.run(means.len(), black_box(budget), |arm| {
+                    u32::from(rng.random::<f64>() < means[arm])
+                })
+            });
+        });
+        group.bench_function("tuned loop", |bencher| {
             bencher.iter(|| {
                 plain.run(coins.len(), black_box(budget), |arm| {
                     u32::from(toss(&mut rng, coins[arm]))
@@ -90,66 +93,55 @@ fn simulated(criterion: &mut Criterion) {
     }
 }
 
-fn closures(criterion: &mut Criterion) {
-    let means = polynomial_gaps(16, 0.6, 0.3, 1.0).unwrap();
-    let (coins, moves): (_, Vec<usize>) = (thresholds(&means), (0..16).collect());
+fn closure<T: Reward, Sum: std::iter::Sum + Into<f64> + From<T>>(
+    criterion: &mut Criterion,
+    name: &str,
+    evaluate: impl Fn(&mut Xoshiro256PlusPlus, usize) -> T,
+) {
+    let mut group = criterion.benchmark_group(name);
     let (mut plain, mut noise, mut rng) = (PlainLoop::default(), rng(2), rng(3));
+    group.bench_function("plain loop", |bencher| {
+        bencher.iter(|| {
+            plain.run(black_box(16), black_box(800), |arm| {
+                Sum::from(evaluate(&mut noise, arm))
+            })
+        });
+    });
     let mut runner = Runner::new(SequentialHalving::new(800));
-
-    let mut group = criterion.benchmark_group("closure, bool");
-    group.bench_function("plain loop", |bencher| {
-        bencher.iter(|| {
-            plain.run(black_box(16), black_box(800), |arm| {
-                u32::from(toss(&mut noise, coins[arm]))
-            })
-        });
-    });
     group.bench_function("runner", |bencher| {
         bencher.iter(|| {
-            runner
-                .run(
-                    &mut from_fn(black_box(16), |arm| toss(&mut noise, coins[arm])),
-                    &mut rng,
-                )
-                .unwrap()
-                .best()
+            let mut instance = from_fn(black_box(16), |arm| evaluate(&mut noise, arm));
+            runner.run(&mut instance, &mut rng).unwrap().best()
         });
     });
-    group.finish();
-
-    let mut group = criterion.benchmark_group("closure, f64");
-    group.bench_function("plain loop", |bencher| {
-        bencher.iter(|| {
-            plain.run(black_box(16), black_box(800), |arm| {
-                score(&mut noise, means[arm])
-            })
-        });
-    });
-    group.bench_function("runner", |bencher| {
-        bencher.iter(|| {
-            runner
-                .run(
-                    &mut from_fn(black_box(16), |arm| score(&mut noise, means[arm])),
-                    &mut rng,
-                )
-                .unwrap()
-                .best()
-        });
-    });
-    let mut searcher = RootSearch::new(800);
+    let (mut searcher, moves) = (RootSearch::new(800), Vec::from_iter(0..16));
+    let mean = |_: &(), _: usize, rewards: &Summary| -> f64 { rewards.mean() };
     group.bench_function("root search", |bencher| {
         bencher.iter(|| {
-            let mean = |_: &(), _: usize, rewards: &Summary| -> f64 { rewards.mean() };
             searcher
                 .search(
                     &mut (),
                     &moves,
                     &mut rng,
-                    |_, arm, _| score(&mut noise, means[arm]),
+                    |_, arm, rng| evaluate(rng, arm),
                     mean,
                 )
                 .unwrap()
         });
+    });
+}
+
+fn closures(criterion: &mut Criterion) {
+    let means = polynomial_gaps(16, 0.6, 0.3, 1.0).unwrap();
+    let coins = thresholds(&means);
+    closure::<f64, f64>(criterion, "closure, score", |rng, arm| {
+        means[arm] + rng.random::<f64>()
+    });
+    closure::<bool, u32>(criterion, "closure, coin", |rng, arm| {
+        rng.random::<f64>() < means[arm]
+    });
+    closure::<bool, u32>(criterion, "closure, tuned coin", |rng, arm| {
+        toss(rng, coins[arm])
     });
 }
 
@@ -180,7 +172,7 @@ fn a_million_arms(criterion: &mut Criterion) {
 fn threads(criterion: &mut Criterion) {
     let [benchmark, ..] = abm_benchmarks();
     let bandit = Bandit::bernoulli(&benchmark.means).unwrap();
-    let experiment = bestarm::simulation::MonteCarlo::new(20_000);
+    let experiment = bestarm::simulation::MonteCarlo::new(100_000);
     let mut group = criterion.benchmark_group("Monte Carlo");
     let [alone, together] = [1, 2].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new()

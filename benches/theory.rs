@@ -8,10 +8,12 @@ use bestarm::complexity::Gaps;
 use bestarm::concentration::RewardFamily::{Bernoulli, Gaussian};
 use bestarm::concentration::{bernoulli_kl, bernoulli_kl_upper};
 use bestarm::convex::{PowerFunction, SignSearch};
+use bestarm::simulation::Planner;
 use bestarm::theory::families::{FlippedFamily, polynomial_gaps};
 use bestarm::theory::uniform::{Shortlist, gaussian_loss};
 use bestarm::theory::worst_case::{Constants, flipped_error_by_problem};
 use bestarm::theory::{OracleGame, on_instance};
+use bestarm::{LilUcb, SequentialHalving, SuccessiveRejects};
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use rand::seq::SliceRandom;
 
@@ -47,6 +49,21 @@ fn by_arms(criterion: &mut Criterion) {
             "good_arm_pulls",
             on_instance::good_arm_pulls(&gaps, Bernoulli, 0.01, 0.05)
         );
+        let halving = SequentialHalving::new(10_000 * arms as u64);
+        time!("halving_error", halving.error_bound(&gaps, 0.5));
+        time!(
+            "halving_error_reused",
+            halving.reuse_samples().error_bound(&gaps, 0.5)
+        );
+        time!(
+            "halving_good_arm",
+            halving.epsilon_error_bound(&gaps, 0.1, 0.5)
+        );
+        time!(
+            "rejects_error",
+            SuccessiveRejects::new(1 << 40).error_bound(&gaps, 0.5)
+        );
+        time!("lil_ucb_pulls", LilUcb::new(0.05).pull_bound(&gaps, 0.5));
         time!("h_star", FlippedFamily::polynomial(arms, 1.0));
         time!(
             "flipped_errors",
@@ -84,10 +101,25 @@ fn scalars(criterion: &mut Criterion) {
     });
 }
 
+fn planner(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("planner");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    for arms in [4, 100] {
+        let planner = Planner::bernoulli(&polynomial_gaps(arms, 0.6, 0.4, 0.6).unwrap());
+        group.bench_function(BenchmarkId::new("budget_for", arms), |bencher| {
+            bencher.iter(|| planner.budget_for(0.05).unwrap())
+        });
+        group.bench_function(BenchmarkId::new("pulls_for", arms), |bencher| {
+            bencher.iter(|| planner.pulls_for(0.05).unwrap())
+        });
+    }
+}
+
 fn main() {
     let mut criterion = support::criterion().configure_from_args();
     support::bench_draw(&mut criterion);
     scalars(&mut criterion);
     by_arms(&mut criterion);
+    planner(&mut criterion);
     criterion.final_summary();
 }
