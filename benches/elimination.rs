@@ -137,6 +137,9 @@ fn closures(criterion: &mut Criterion) {
     closure::<f64, f64>(criterion, "closure, score", |rng, arm| {
         means[arm] + rng.random::<f64>()
     });
+    closure::<f64, f64>(criterion, "closure, normal", |rng, arm| {
+        means[arm] + support::draw(rng)
+    });
     closure::<bool, u32>(criterion, "closure, coin", |rng, arm| {
         rng.random::<f64>() < means[arm]
     });

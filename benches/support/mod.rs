@@ -49,7 +49,7 @@ pub fn criterion() -> Criterion {
 
 /// A call of its own, because inlining and the caller's loop change a draw's time severalfold.
 #[inline(never)]
-fn draw(rng: &mut Xoshiro256PlusPlus) -> f64 {
+pub fn draw(rng: &mut Xoshiro256PlusPlus) -> f64 {
     rng.sample(StandardNormal)
 }
 
