@@ -111,7 +111,8 @@ pub fn unknown_hardness() -> Fallible<Chart> {
         })?);
     }
     Ok(Chart {
-        title: "The price of not knowing the hardness H, on the worst of four flipped problems".to_owned(),
+        title: "The price of not knowing the hardness H, on the worst of four flipped problems"
+            .to_owned(),
         x: Axis::log("arms", ARMS),
         y: Axis::linear("budget for 10% error, divided by H", (0..=7).map(f64::from)),
         series,
