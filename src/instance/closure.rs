@@ -20,7 +20,10 @@ use rand::Rng;
 /// # Ok::<(), bestarm::Error>(())
 /// ```
 pub fn from_fn<F: FnMut(usize) -> T, T: Reward>(arms: usize, evaluate: F) -> FromFn<F> {
-    FromFn { arms, evaluate }
+    FromFn {
+        arms,
+        evaluate: Some(evaluate),
+    }
 }
 
 /// Like [`from_fn`], for an evaluator that can fail.
@@ -40,7 +43,8 @@ where
 #[derive(Clone)]
 pub struct FromFn<F> {
     arms: usize,
-    evaluate: F,
+    /// Lent to [`batch`], so it is missing only after a panic there.
+    evaluate: Option<F>,
 }
 
 impl<F: FnMut(usize) -> T, T: Reward> Instance for FromFn<F> {
@@ -51,7 +55,8 @@ impl<F: FnMut(usize) -> T, T: Reward> Instance for FromFn<F> {
 
     #[inline]
     fn pull<R: Rng + ?Sized>(&mut self, arm: usize, _: &mut R) -> Result<f64> {
-        Ok((self.evaluate)(check_arm(arm, self.arms)?).into_f64())
+        let evaluate = self.evaluate.as_mut().ok_or_else(lost_in_panic)?;
+        Ok(evaluate(check_arm(arm, self.arms)?).into_f64())
     }
 
     #[inline(always)]
@@ -63,12 +68,37 @@ impl<F: FnMut(usize) -> T, T: Reward> Instance for FromFn<F> {
         _: &mut R,
     ) -> Result<Summary> {
         check_arm(arm, self.arms)?;
-        let mut pull = || -> f64 { (self.evaluate)(arm).into_f64() };
+        let evaluate = self.evaluate.take().ok_or_else(lost_in_panic)?;
+        let (evaluate, rewards) = batch(evaluate, arm, count, domain);
+        self.evaluate = Some(evaluate);
+        rewards
+    }
+}
+
+/// Taking the closure by value tells the compiler that what it borrows does not overlap, so a
+/// generator's state can stay in registers. That saves a fifth of the time of a cheap pull.
+#[inline]
+fn batch<F: FnMut(usize) -> T, T: Reward>(
+    mut evaluate: F,
+    arm: usize,
+    count: u64,
+    domain: &Domain,
+) -> (F, Result<Summary>) {
+    let mut pull = || -> f64 { evaluate(arm).into_f64() };
+    let rewards =
         if T::IS_BINARY && domain.contains(0.0) && domain.contains(1.0) && count <= MAX_PULLS {
             let successes = (0..count).map(|_| u64::from(pull() != 0.0)).sum();
-            return Ok(Summary::from_successes(successes, count));
-        }
-        summarize(arm, count, domain, || Ok(pull()))
+            Ok(Summary::from_successes(successes, count))
+        } else {
+            summarize(arm, count, domain, || Ok(pull()))
+        };
+    (evaluate, rewards)
+}
+
+fn lost_in_panic() -> Error {
+    Error::ConditionNotMet {
+        subject: "a pull",
+        condition: "an evaluator that has not panicked",
     }
 }
 

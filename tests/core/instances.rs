@@ -137,6 +137,17 @@ fn an_evaluators_error_is_the_source() {
 }
 
 #[test]
+fn an_instance_outlives_a_bad_reward_and_names_an_earlier_panic() {
+    let mut rewards = [1.0, f64::NAN].into_iter().chain([2.0; 600]);
+    let mut instance = from_fn(2, |_| rewards.next().expect("another reward"));
+    assert!(message(halve(&mut instance)).contains("NaN"));
+    assert_eq!(halve(&mut instance).unwrap().means(), [Some(2.0); 2]);
+    let exhausted = std::panic::AssertUnwindSafe(|| halve(&mut instance));
+    assert!(std::panic::catch_unwind(exhausted).is_err());
+    assert!(message(halve(&mut instance)).contains("panicked"));
+}
+
+#[test]
 fn bad_instances_name_the_cause() {
     assert!(message(Bandit::bernoulli(&[])).contains("no arms"));
     assert!(message(halve(from_fn(0, |_| 0))).contains("no arms"));
