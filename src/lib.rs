@@ -49,9 +49,11 @@ mod error;
 pub mod fixed_budget;
 pub mod fixed_confidence;
 pub mod instance;
+pub mod monitor;
 mod numeric;
 mod outcome;
 pub mod paired;
+mod record;
 #[cfg(feature = "serde")]
 mod saving;
 pub mod simulation;
@@ -70,7 +72,8 @@ pub use error::{BoxedError, Error, MAX_ARMS, MAX_EXAMPLES, MAX_MAGNITUDE, MAX_PU
 pub use fixed_budget::*;
 pub use fixed_confidence::*;
 pub use instance::{Bandit, Instance, Problem, Setting, from_fn, try_from_fn};
-pub use outcome::{Guarantee, Outcome, StopReason, Table};
+pub use monitor::{Monitor, Review, Totals};
+pub use outcome::{Guarantee, Outcome, Question, Scope, StopReason, Table};
 pub use paired::{PairedHalving, PairedRacing, from_examples, try_from_examples};
 pub use stats::Summary;
 pub use study::*;
@@ -80,6 +83,7 @@ pub mod prelude {
     pub use crate::anytime::*;
     pub use crate::fixed_budget::*;
     pub use crate::fixed_confidence::*;
+    pub use crate::monitor::*;
     pub use crate::paired::{PairedHalving, PairedRacing, from_examples, try_from_examples};
     pub use crate::study::*;
     pub use crate::{
@@ -88,33 +92,5 @@ pub mod prelude {
     };
 }
 
-/// Compiles and runs the snippets of the manual.
-#[cfg(all(doctest, feature = "serde"))]
-mod manual {
-    #[doc = include_str!("../README.md")]
-    struct Readme;
-    #[doc = include_str!("../docs/ab-testing.md")]
-    struct AbTesting;
-    #[doc = include_str!("../docs/choosing.md")]
-    struct Choosing;
-    #[doc = include_str!("../docs/confidence-sequences.md")]
-    struct ConfidenceSequences;
-    #[doc = include_str!("../docs/elimination.md")]
-    struct Elimination;
-    #[doc = include_str!("../docs/prompt-selection.md")]
-    struct PromptSelection;
-    #[doc = include_str!("../docs/shared-examples.md")]
-    struct SharedExamples;
-    #[doc = include_str!("../docs/simulation.md")]
-    struct Simulation;
-    #[doc = include_str!("../docs/strategies.md")]
-    struct Strategies;
-    #[doc = include_str!("../docs/studies.md")]
-    struct Studies;
-    #[doc = include_str!("../docs/theory.md")]
-    struct Theory;
-    #[doc = include_str!("../docs/totals.md")]
-    struct Totals;
-    #[doc = include_str!("../docs/with-budget.md")]
-    struct WithBudget;
-}
+#[cfg(all(doctest, feature = "serde", feature = "async"))]
+mod manual;

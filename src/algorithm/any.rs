@@ -1,6 +1,6 @@
 //! An algorithm with its type erased.
 
-use super::{Algorithm, Pull, Search, Step};
+use super::{Algorithm, Change, Pull, Search, Step};
 use crate::error::Result;
 use crate::instance::Setting;
 use crate::outcome::Report;
@@ -56,6 +56,18 @@ impl<S: Search + ?Sized> Search for Box<S> {
 
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
         (**self).tell(pull, rewards);
+    }
+
+    fn tell_predicted(&mut self, pull: Pull, rewards: &Summary, prediction: f64) {
+        (**self).tell_predicted(pull, rewards, prediction);
+    }
+
+    fn is_next_pull_needed(&self) -> bool {
+        (**self).is_next_pull_needed()
+    }
+
+    fn change(&mut self, change: Change<'_>) -> Result<()> {
+        (**self).change(change)
     }
 
     fn shares_examples(&self) -> bool {

@@ -5,10 +5,14 @@
 //! the [Monte Carlo runner](crate::simulation) all drive that one machine.
 
 mod any;
+mod change;
+mod goal;
 mod runner;
 mod search;
 
 pub use any::AnyAlgorithm;
+pub use change::Change;
+pub(crate) use goal::Goal;
 pub use runner::Runner;
 pub use search::{Pull, Search, SearchRng, Step};
 

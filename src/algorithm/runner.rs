@@ -141,7 +141,20 @@ impl<A: Algorithm> Runner<A> {
         let shares_examples = search.shares_examples();
         setting.check_sharing(shares_examples)?;
         let mut pulls = 0_u64;
+        let interleaves = !(shares_examples || problem.is_stationary() || instance.is_timeless());
         while let most @ 1.. = allowance(pulls) {
+            if interleaves {
+                let evaluate = |arm: usize| -> Result<f64> {
+                    let reward = domain.check(arm, instance.pull(arm, rng)?)?;
+                    Ok(problem.orient_value(reward))
+                };
+                match search.pull_each(most, evaluate)? {
+                    Some(made) => pulls = pulls.saturating_add(made),
+                    None if search.is_done() => break,
+                    None => return Err(stalled()),
+                }
+                continue;
+            }
             let pull = match search.ask(most) {
                 Step::Pull(pull) => pull,
                 Step::Wait => return Err(stalled()),

@@ -1,6 +1,7 @@
 //! The state machine that every driver talks to.
 
-use crate::error::Result;
+use super::Change;
+use crate::error::{Error, Result};
 use crate::instance::Setting;
 use crate::outcome::{Report, StopReason};
 use crate::stats::Summary;
@@ -52,6 +53,57 @@ pub trait Search {
     /// The rewards of the oldest outstanding pull. Once the search has a verdict, they are
     /// counted and the verdict stands.
     fn tell(&mut self, pull: Pull, rewards: &Summary);
+
+    /// As [`tell`](Self::tell) for one reward, with a prediction of it that was made before the
+    /// arm was drawn. A search that has no use for it leaves it aside.
+    #[inline]
+    fn tell_predicted(&mut self, pull: Pull, rewards: &Summary, prediction: f64) {
+        let _ = prediction;
+        self.tell(pull, rewards);
+    }
+
+    /// Makes from 1 to `most` pulls through `evaluate`, one at a time and with none outstanding.
+    /// Returns how many, or `None` if it has nothing to ask.
+    ///
+    /// It does what as many asks for one pull would, each told at once. Override it only for speed.
+    ///
+    /// # Errors
+    /// The first of `evaluate`. The rewards before it have been counted.
+    #[inline]
+    fn pull_each(
+        &mut self,
+        most: u64,
+        mut evaluate: impl FnMut(usize) -> Result<f64>,
+    ) -> Result<Option<u64>>
+    where
+        Self: Sized,
+    {
+        for pulls in 0..most {
+            let Step::Pull(pull) = self.ask(1) else {
+                return Ok((pulls > 0).then_some(pulls));
+            };
+            self.tell(pull, &Summary::repeated(evaluate(pull.arm)?, 1));
+        }
+        Ok(Some(most))
+    }
+
+    /// Whether the next pull is worth paying for, whatever the outstanding results turn out to
+    /// be. A driver runs only a little way ahead of a slow result while it is not.
+    #[inline]
+    fn is_next_pull_needed(&self) -> bool {
+        false
+    }
+
+    /// Changes a run that is under way, or that has ended. A refused change changes nothing.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`], unless the search overrides this.
+    fn change(&mut self, change: Change<'_>) -> Result<()> {
+        Err(Error::Unsupported {
+            user: "this algorithm",
+            what: change.refusal(),
+        })
+    }
 
     /// Whether each pull is one score on a [shared example](crate::paired), which its `slot`
     /// names. Drivers refuse a problem that disagrees.

@@ -10,6 +10,7 @@ pub struct Domain {
     high: f64,
     /// How far a reward may be from the nearer end: 0 or infinity.
     widest_margin: f64,
+    clips: bool,
 }
 
 impl Domain {
@@ -26,7 +27,14 @@ impl Domain {
             low: -(0.0 - low),
             high: high + 0.0,
             widest_margin: if ends_only { 0.0 } else { f64::INFINITY },
+            clips: false,
         }
+    }
+
+    /// Has [`Self::check`] move a finite reward that is out of range to the nearer end.
+    #[inline]
+    pub(crate) fn clipping(self, clips: bool) -> Self {
+        Self { clips, ..self }
     }
 
     /// Whether `reward` is allowed.
@@ -61,7 +69,7 @@ impl Domain {
         }
     }
 
-    /// Returns `reward` if it is allowed.
+    /// Returns `reward` if it is allowed, and for a clipped problem the clipped reward.
     ///
     /// # Errors
     /// [`Error::InvalidReward`], which names `arm` and the value.
@@ -69,6 +77,8 @@ impl Domain {
     pub fn check(&self, arm: usize, reward: f64) -> Result<f64> {
         if self.contains(reward) {
             Ok(reward)
+        } else if self.clips && reward.is_finite() {
+            Ok(reward.max(self.low).min(self.high) + 0.0)
         } else {
             Err(self.rejection(arm, reward))
         }

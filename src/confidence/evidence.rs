@@ -1,6 +1,6 @@
 //! One arm's evidence against a candidate mean: the one thing that a reward model supplies.
 //!
-//! Intervals and stopping rules are built from it alone. `docs/guarantees.md` has the proofs.
+//! Intervals and stopping rules are built from it alone. `docs/proofs/evidence.md` has the proofs.
 
 use super::RewardModel;
 use super::products::Products;

@@ -38,7 +38,7 @@ use crate::numeric::first_integer;
 /// queries grow as the [lower bounds](super::lower_bounds) do, up to logarithms.
 ///
 /// # Source
-/// The setting is that of Stephens 2022, Section 3.4. The proof is in `docs/theory-proofs.md`.
+/// The setting is that of Stephens 2022, Section 3.4. The proof is in `docs/proofs/theory.md`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SignSearch {
     epsilon: f64,

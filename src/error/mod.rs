@@ -105,6 +105,29 @@ pub enum Error {
         /// The condition that fails.
         condition: &'static str,
     },
+    /// The algorithm cannot do what was asked of it.
+    #[error("{user} does not support {what}")]
+    Unsupported {
+        /// The algorithm or call.
+        user: &'static str,
+        /// What it cannot do, and what can.
+        what: &'static str,
+    },
+    /// The counts of a period are too far from its shares to have come from a random split.
+    #[error(
+        "sample ratio mismatch: in period {period}, arm {arm} has {found} pulls, and its share \
+         gives about {expected:.0}; look for lost or doubled records"
+    )]
+    SampleRatio {
+        /// The period, from 0.
+        period: usize,
+        /// The arm that is furthest from its share.
+        arm: usize,
+        /// The pulls that its share leads one to expect.
+        expected: f64,
+        /// The pulls that it has.
+        found: u64,
+    },
     /// The user's evaluator failed.
     #[error("evaluating arm {arm} failed: {source}")]
     Evaluator {

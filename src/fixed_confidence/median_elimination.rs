@@ -60,6 +60,7 @@ impl MedianElimination {
             delta,
             epsilon,
             rank,
+            ..
         } = self.goal;
         plan_halves((arms, rank), epsilon / sigma, -delta.ln(), schedule);
     }

@@ -68,6 +68,7 @@ impl NaivePac {
             delta,
             epsilon,
             rank,
+            ..
         } = self.goal;
         let rounds = schedule.reset(rank, false);
         if arms > rank {

@@ -61,6 +61,7 @@ impl SubsamplingMedianElimination {
             delta,
             epsilon,
             rank,
+            ..
         } = self.goal;
         let nats = LN_2 - delta.ln();
         let draws = (arms as f64 / rank as f64 * nats).ceil() as usize;

@@ -40,7 +40,7 @@ use crate::strategy::{BestMean, options};
 /// # Source
 /// It samples by [`TopTwoSampling`] and stops by
 /// [`EvidenceRule`](crate::strategy::stopping::EvidenceRule), and no longer pulls an arm that
-/// the rule has cleared. The rule is this crate's own; `docs/guarantees.md` has the proof.
+/// the rule has cleared. The rule is this crate's own; `docs/proofs/evidence.md` has the proof.
 pub fn with_confidence(delta: f64) -> WithConfidence {
     WithConfidence {
         goal: Guarantee::best_arm(delta),

@@ -18,6 +18,11 @@ impl<A: Arm> Instance for [A] {
         Ok(self[check_arm(arm, self.len())?].sample(rng))
     }
 
+    #[inline]
+    fn is_timeless(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn pull_many<R: Rng + ?Sized>(
         &mut self,
@@ -53,7 +58,7 @@ impl<A: Arm> Instance for Vec<A> {
         self.as_slice().problem()
     }
 
-    forward_pulls!(this => this.as_mut_slice());
+    forward_pulls!(this => this[..]);
 }
 
 impl<A: Arm> Simulated for Vec<A> {
@@ -68,7 +73,7 @@ impl<A: Arm, const N: usize> Instance for [A; N] {
         self.as_slice().problem()
     }
 
-    forward_pulls!(this => this.as_mut_slice());
+    forward_pulls!(this => this[..]);
 }
 
 impl<A: Arm, const N: usize> Simulated for [A; N] {

@@ -63,6 +63,13 @@ pub trait Instance {
         })
     }
 
+    /// Whether the order of the pulls cannot matter, as for simulated arms. Otherwise the pulls of
+    /// different arms are interleaved at random, unless the problem is stationary.
+    #[inline]
+    fn is_timeless(&self) -> bool {
+        false
+    }
+
     /// Declares that every reward is 0 or 1.
     fn binary(self) -> Declared<Self>
     where
@@ -141,11 +148,12 @@ fn summarize(
     let safe_square = domain.safe_square(origin);
     for _ in 1..count {
         let reward = pull()?;
-        let deviation = reward - origin;
-        let square = deviation * deviation;
+        let mut deviation = reward - origin;
+        let mut square = deviation * deviation;
         let is_surely_allowed = square < safe_square;
         if !is_surely_allowed {
-            domain.check(arm, reward)?;
+            deviation = domain.check(arm, reward)? - origin;
+            square = deviation * deviation;
         }
         deviations += deviation;
         squares += square;
@@ -176,6 +184,12 @@ macro_rules! forward_pulls {
         ) -> $crate::error::Result<$crate::stats::Summary> {
             let $this = self;
             $inner.pull_many(arm, count, domain, rng)
+        }
+
+        #[inline]
+        fn is_timeless(&self) -> bool {
+            let $this = self;
+            $inner.is_timeless()
         }
 
         #[inline]

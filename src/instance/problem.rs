@@ -3,7 +3,7 @@
 use crate::confidence::{Domain, Interval, RewardModel};
 use crate::stats::Summary;
 
-/// The number of arms, their reward model if there is one, and the direction.
+/// The number of arms, and the facts about them. A fact that is not stated is not assumed.
 ///
 /// Building a problem never fails. A bad value is an error from the call that uses it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +13,14 @@ pub struct Problem {
     model: Option<RewardModel>,
     minimizing: bool,
     examples: Option<usize>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    stationary: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    clipped: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    quantile: Option<f64>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    sampled: bool,
 }
 
 impl Problem {
@@ -24,6 +32,10 @@ impl Problem {
             model: None,
             minimizing: false,
             examples: None,
+            stationary: false,
+            clipped: false,
+            quantile: None,
+            sampled: false,
         }
     }
 
@@ -53,6 +65,7 @@ impl Problem {
     pub fn with_model(self, model: RewardModel) -> Self {
         Self {
             model: Some(model),
+            clipped: false,
             ..self
         }
     }
@@ -68,13 +81,85 @@ impl Problem {
     }
 
     /// Declares that every arm is scored on the same `examples` examples, numbered from 0.
-    /// Only the [paired algorithms](crate::paired) accept such a problem.
+    /// The two front doors and the [paired algorithms](crate::paired) accept such a problem.
     #[must_use]
     pub fn shared_examples(self, examples: usize) -> Self {
         Self {
             examples: Some(examples),
             ..self
         }
+    }
+
+    /// Promises that no arm's rewards drift, which may save pulls and time.
+    #[inline]
+    #[must_use]
+    pub fn stationary(self) -> Self {
+        Self {
+            stationary: true,
+            ..self
+        }
+    }
+
+    /// Counts a reward below `low` as `low` and one above `high` as `high`, so that arms are
+    /// judged by their clipped means. It takes the place of a reward model.
+    #[inline]
+    #[must_use]
+    pub fn clipped(self, low: f64, high: f64) -> Self {
+        Self {
+            clipped: true,
+            ..self.with_model(RewardModel::Bounded { low, high })
+        }
+    }
+
+    /// Judges arms by this quantile of their rewards, such as 0.5 for the median, in place of
+    /// their means. It needs no reward model.
+    #[inline]
+    #[must_use]
+    pub fn quantile(self, level: f64) -> Self {
+        Self {
+            quantile: Some(level),
+            ..self
+        }
+    }
+
+    /// Declares that the [shared examples](Self::shared_examples) are independent draws from a
+    /// population, such as new questions or random seeds. Answers are then about the population.
+    #[inline]
+    #[must_use]
+    pub fn fresh_examples(self) -> Self {
+        Self {
+            sampled: true,
+            ..self
+        }
+    }
+
+    /// Whether the arms are promised not to drift.
+    #[inline]
+    pub fn is_stationary(&self) -> bool {
+        self.stationary
+    }
+
+    /// Whether rewards beyond the model's range are clipped to it.
+    #[inline]
+    pub fn is_clipped(&self) -> bool {
+        self.clipped
+    }
+
+    /// The level of the quantile that arms are judged by, unless it is their mean.
+    #[inline]
+    pub fn quantile_level(&self) -> Option<f64> {
+        self.quantile
+    }
+
+    /// Whether the shared examples are independent draws from a population.
+    #[inline]
+    pub fn has_fresh_examples(&self) -> bool {
+        self.sampled
+    }
+
+    /// The same facts about another number of arms.
+    pub(crate) fn with_arms(self, arms: usize) -> Self {
+        Self { arms, ..self }
     }
 
     /// The number of shared examples, if the arms are scored on such.
@@ -103,7 +188,7 @@ impl Problem {
 
     #[inline]
     pub(crate) fn domain(&self) -> Domain {
-        Domain::of(self.model)
+        Domain::of(self.model).clipping(self.clipped)
     }
 
     /// Converts between the user's sign and the algorithms', in either direction.

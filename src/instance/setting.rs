@@ -2,7 +2,9 @@
 
 use super::Problem;
 use crate::confidence::RewardModel;
-use crate::error::{Error, MAX_EXAMPLES, Result, check_arms, check_size, require_condition};
+use crate::error::{
+    Error, MAX_EXAMPLES, Result, check_arms, check_size, require, require_condition,
+};
 
 /// A valid [`Problem`] in which higher is better.
 ///
@@ -11,9 +13,9 @@ use crate::error::{Error, MAX_EXAMPLES, Result, check_arms, check_size, require_
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(try_from = "Problem", into = "Problem"))]
 pub struct Setting {
-    arms: usize,
+    problem: Problem,
+    /// The model of the rewards once higher is better.
     model: Option<RewardModel>,
-    examples: Option<usize>,
 }
 
 impl Problem {
@@ -23,10 +25,21 @@ impl Problem {
     /// If there are no arms or examples or too many, or the model's parameters make no sense.
     #[inline]
     pub fn setting(&self) -> Result<Setting> {
-        let arms = check_arms(self.arms())?;
+        check_arms(self.arms())?;
         if let Some(examples) = self.examples() {
             require_condition("a shared set", examples > 0, "at least one example")?;
             check_size("examples", examples as u64, MAX_EXAMPLES as u64)?;
+        }
+        let has_examples = self.examples().is_some() || !self.has_fresh_examples();
+        require_condition("`fresh_examples`", has_examples, "shared examples")?;
+        if let Some(level) = self.quantile_level() {
+            let holds = level > 0.0 && level < 1.0;
+            require(
+                "the level of a quantile",
+                level,
+                holds,
+                "strictly between 0 and 1",
+            )?;
         }
         if let Some(model) = self.model() {
             model.validate()?;
@@ -39,9 +52,8 @@ impl Problem {
             }
         });
         Ok(Setting {
-            arms,
+            problem: *self,
             model,
-            examples: self.examples(),
         })
     }
 }
@@ -50,7 +62,7 @@ impl Setting {
     /// The number of arms, at least 1.
     #[inline]
     pub fn arms(&self) -> usize {
-        self.arms
+        self.problem.arms()
     }
 
     /// The model of the rewards that the algorithm is told.
@@ -62,7 +74,19 @@ impl Setting {
     /// The number of shared examples, at least 1, if the arms are scored on such.
     #[inline]
     pub fn examples(&self) -> Option<usize> {
-        self.examples
+        self.problem.examples()
+    }
+
+    /// Whether the arms are promised not to drift.
+    #[inline]
+    pub fn is_stationary(&self) -> bool {
+        self.problem.is_stationary()
+    }
+
+    /// The problem as the user stated it.
+    #[inline]
+    pub(crate) fn problem(&self) -> Problem {
+        self.problem
     }
 
     /// Checks that a search shares examples exactly if the problem does. Either mismatch would
@@ -80,7 +104,7 @@ impl Setting {
                 "a paired algorithm: use `PairedHalving` or `PairedRacing`",
             )
         };
-        let agrees = shares_examples == self.examples.is_some();
+        let agrees = shares_examples == self.examples().is_some();
         require_condition(subject, agrees, condition)
     }
 
@@ -115,12 +139,6 @@ impl TryFrom<Problem> for Setting {
 
 impl From<Setting> for Problem {
     fn from(setting: Setting) -> Self {
-        let problem = Self::new(setting.arms);
-        let problem = setting
-            .model
-            .map_or(problem, |model| problem.with_model(model));
-        setting
-            .examples
-            .map_or(problem, |examples| problem.shared_examples(examples))
+        setting.problem
     }
 }

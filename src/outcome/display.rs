@@ -92,6 +92,7 @@ impl Table<'_> {
             StopReason::PullCap => "reached the cap on pulls; ",
             StopReason::Deadline => "out of time; ",
             StopReason::Interrupted => "interrupted; ",
+            StopReason::ModelRefuted => "the rewards break the declared model; ",
         };
         let is_exact = outcome.report.goal.is_some_and(|goal| goal.epsilon == 0.0);
         let note = match outcome.report.held_back {

@@ -2,10 +2,12 @@
 
 mod certify;
 mod display;
+mod guarantee;
 mod report;
 
 pub use display::Table;
-pub use report::{Guarantee, Report, Standing, StopReason};
+pub use guarantee::{Guarantee, Question, Scope};
+pub use report::{Report, Standing, StopReason};
 
 use crate::instance::Problem;
 use crate::numeric::lot;

@@ -1,6 +1,7 @@
 //! What a state machine says about its progress.
 
-use crate::error::{Result, check_delta, check_epsilon, check_top};
+use super::{Guarantee, Question};
+use crate::record::Record;
 use crate::stats::Summary;
 
 /// Why a run stopped.
@@ -21,37 +22,8 @@ pub enum StopReason {
     Deadline,
     /// The caller stopped it.
     Interrupted,
-}
-
-/// The promise of a fixed-confidence algorithm: with probability at least `1 - delta`, it
-/// certifies no arm whose mean is more than `epsilon` worse than the `rank`-th best mean.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Guarantee {
-    /// The chance of a wrong certificate.
-    pub delta: f64,
-    /// The tolerance, in the units of the rewards.
-    pub epsilon: f64,
-    /// 1 for the best arm; k for the top k.
-    pub rank: usize,
-}
-
-impl Guarantee {
-    /// The very best arm, with no tolerance.
-    pub fn best_arm(delta: f64) -> Self {
-        Self {
-            delta,
-            epsilon: 0.0,
-            rank: 1,
-        }
-    }
-
-    /// Checks the three values against a problem with `arms` arms.
-    pub(crate) fn validate(&self, arms: usize) -> Result<()> {
-        check_delta(self.delta)?;
-        check_epsilon(self.epsilon)?;
-        check_top(self.rank, arms).map(drop)
-    }
+    /// The rewards plainly break the declared model, so nothing can be certified.
+    ModelRefuted,
 }
 
 /// One arm's line in a [`Report`].
@@ -113,8 +85,10 @@ impl Standing {
 pub struct Report {
     /// One for each arm, in order. Those of highest merit are the recommendation.
     pub standings: Vec<Standing>,
-    /// How many arms are recommended. It starts as 1.
+    /// How many arms are in the answer. It starts as 1, and is 0 if no arm clears a bar.
     pub top: usize,
+    /// What the answer is an answer to.
+    pub question: Question,
     /// Why the search stopped, if it has.
     pub stop: StopReason,
     /// What a fixed-confidence search sets out to certify, whether or not it has yet.
@@ -123,6 +97,13 @@ pub struct Report {
     pub heuristic: bool,
     /// The results that a study has, and has not yet told the search.
     pub(crate) held_back: u64,
+    /// Whether every score that bears on the answer is known.
+    pub(crate) is_exact: bool,
+    /// Each arm's mean with the drift or the difficulty of its pulls taken out, or its quantile.
+    /// It is empty if the sample means are all that there is, and NaN for an arm without rewards.
+    pub(crate) estimates: Vec<f64>,
+    /// What gaps between arms are worked out from.
+    pub(crate) record: Record,
 }
 
 impl Default for Report {
@@ -133,20 +114,24 @@ impl Default for Report {
             stop: StopReason::Running,
             goal: None,
             heuristic: false,
+            question: Question::Best,
             held_back: 0,
+            is_exact: false,
+            estimates: Vec::new(),
+            record: Record::default(),
         }
     }
 }
 
 impl Report {
-    /// Resets everything, and keeps the buffer.
+    /// Resets everything, and keeps the buffers.
     #[inline]
     pub(super) fn clear(&mut self) {
-        let mut standings = std::mem::take(&mut self.standings);
-        standings.clear();
-        *self = Self {
-            standings,
-            ..Self::default()
-        };
+        self.standings.clear();
+        self.estimates.clear();
+        self.record.clear();
+        (self.top, self.question, self.stop) = (1, Question::Best, StopReason::Running);
+        (self.goal, self.heuristic) = (None, false);
+        (self.held_back, self.is_exact) = (0, false);
     }
 }

@@ -1,4 +1,4 @@
-//! Which arms stay in a paired race. `docs/shared-examples.md` proves the rules.
+//! Which arms stay in a paired race. `docs/reference/shared-examples.md` proves the rules.
 
 use super::wealth::{Terms, Wealth};
 use crate::error::{MAX_MAGNITUDE, Result, require_intact};
@@ -273,11 +273,7 @@ mod tests {
     use super::*;
 
     fn contest(arms: usize) -> Contest {
-        let mut contest = Contest::new(Guarantee {
-            delta: 0.01,
-            epsilon: 0.1,
-            rank: 1,
-        });
+        let mut contest = Contest::new(Guarantee::top(1, 0.01, 0.1));
         contest.reset(arms, 1_000_000, 1.0, 1);
         contest
     }

@@ -42,7 +42,7 @@ use crate::strategy::options;
 /// arm and 4 bytes an example, and no scores are stored.
 ///
 /// # Source
-/// This crate's own rule, proved in `docs/shared-examples.md`.
+/// This crate's own rule, proved in `docs/reference/shared-examples.md`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PairedRacing {

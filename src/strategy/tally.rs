@@ -163,7 +163,8 @@ impl Tally {
     }
 
     pub(super) fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
-        let shaped = self.setting == setting && self.records.len() == setting.arms();
+        let shaped =
+            self.setting.model() == setting.model() && self.records.len() == setting.arms();
         require_intact(
             shaped && self.limit <= MAX_PULLS,
             "the tally is for another problem",

@@ -114,8 +114,7 @@ impl<A: Algorithm> Study<A> {
     /// infinite or outside the model. A ticket whose reward is refused stays outstanding.
     #[inline]
     pub fn tell(&mut self, ticket: Ticket, reward: impl Reward) -> Result<()> {
-        let reward = reward.into_f64();
-        let place = self.check(ticket, reward)?;
+        let (place, reward) = self.check(ticket, reward.into_f64())?;
         self.record(ticket, place, reward);
         self.release();
         Ok(())
@@ -133,7 +132,7 @@ impl<A: Algorithm> Study<A> {
         for (ticket, reward) in results {
             let reward = reward.into_f64();
             if checked
-                .insert(ticket, (self.check(ticket, reward)?, reward))
+                .insert(ticket, self.check(ticket, reward)?)
                 .is_some()
             {
                 return Err(Error::DuplicateTicket {
@@ -149,12 +148,12 @@ impl<A: Algorithm> Study<A> {
     }
 
     #[inline]
-    fn check(&self, ticket: Ticket, reward: f64) -> Result<Place> {
+    fn check(&self, ticket: Ticket, reward: f64) -> Result<(Place, f64)> {
         let place = self.ledger.find(ticket)?;
         self.problem
             .domain()
             .check(ticket.arm(), reward)
-            .map(|_| place)
+            .map(|reward| (place, reward))
     }
 
     #[inline]

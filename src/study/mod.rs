@@ -9,7 +9,6 @@ mod ledger;
 #[cfg(feature = "serde")]
 mod saved;
 mod ticket;
-mod totals;
 
 pub use ask_tell::{Ask, Study};
 pub use driver::Driver;
@@ -17,4 +16,3 @@ pub use ledger::{MAX_OPEN_TICKETS, Progress};
 #[cfg(feature = "serde")]
 pub use saved::SavedName;
 pub use ticket::Ticket;
-pub use totals::{Monitor, Review, Totals};

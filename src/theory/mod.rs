@@ -8,8 +8,8 @@
 //! | [`families`] | the standard and the hard instances |
 //!
 //! An upper bound is a method of the algorithm that it holds for. Outside a theorem's conditions
-//! the result is an error that names the condition. `docs/theory.md` maps the papers' results to
-//! functions, and `docs/theory-proofs.md` proves them.
+//! the result is an error that names the condition. `docs/reference/theory.md` maps the papers' results to
+//! functions, and `docs/proofs/theory.md` proves them.
 //!
 //! ```
 //! use bestarm::{complexity::Gaps, concentration::RewardFamily, theory::on_instance};

@@ -15,7 +15,7 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
 
 /// From each module to its row of the table, counted from the top.
 fn rows() -> HashMap<String, usize> {
-    let page = fs::read_to_string("docs/architecture.md").unwrap();
+    let page = fs::read_to_string("docs/reference/architecture.md").unwrap();
     let table = page
         .lines()
         .skip_while(|line| !line.starts_with("| Modules |"));
@@ -65,12 +65,13 @@ fn imports_run_one_way() {
 
 #[test]
 fn every_page_is_in_the_readme_and_has_its_snippets_compiled() {
-    let [readme, root] = ["README.md", "src/lib.rs"].map(|file| fs::read_to_string(file).unwrap());
+    let [readme, root] =
+        ["README.md", "src/manual.rs"].map(|file| fs::read_to_string(file).unwrap());
     for page in files_under(Path::new("docs"))
         .iter()
         .filter(|file| file.extension().unwrap() == "md")
     {
-        let name = format!("docs/{}", page.file_name().unwrap().display());
+        let name = page.display().to_string();
         assert!(readme.contains(&name), "the README does not list {name}");
         let has_snippets = fs::read_to_string(page).unwrap().contains("```rust");
         assert!(

@@ -1,4 +1,4 @@
-//! The fast code against a slow, literal reading of `docs/guarantees.md`.
+//! The fast code against a slow, literal reading of `docs/proofs/evidence.md`.
 
 use crate::support::{cases, rng};
 use bestarm::confidence::{Certifier, ConfidenceSequence};

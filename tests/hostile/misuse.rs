@@ -115,11 +115,7 @@ impl<P> StoppingRule<P> for Spy<'_> {
 /// Adds the tallies of one study, in which arms may be retired, to those seen.
 fn spy_on_a_study(spy: &Spy<'_>, arms: usize) {
     let d = spy.dice;
-    let goal = Guarantee {
-        rank: d.rank(),
-        epsilon: d.real(),
-        ..spy.goal
-    };
+    let goal = Guarantee::top(d.rank(), spy.goal.delta, d.real());
     let (problem, rule) = (
         d.problem(arms),
         Spy {

@@ -1,4 +1,4 @@
-//! The race against a slow, literal reading of `docs/shared-examples.md`.
+//! The race against a slow, literal reading of `docs/reference/shared-examples.md`.
 
 use crate::support::rng;
 use bestarm::prelude::*;

@@ -1,4 +1,4 @@
-//! Shared examples, and decisions from totals.
+//! Shared examples.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -7,7 +7,5 @@ mod halving;
 mod literal;
 mod live;
 mod racing;
-mod service;
 mod tables;
-mod totals;
 mod validity;

@@ -10,11 +10,7 @@ use bestarm::strategy::stopping::{LikelihoodRatio, Threshold};
 pub type Named = (&'static str, AnyAlgorithm);
 
 pub fn goal(delta: f64, epsilon: f64, rank: usize) -> Guarantee {
-    Guarantee {
-        delta,
-        epsilon,
-        rank,
-    }
+    Guarantee::top(rank, delta, epsilon)
 }
 
 /// The proven algorithms that decide pull by pull, as far as they offer `goal`.
@@ -23,6 +19,7 @@ pub fn sequential(
         delta,
         epsilon,
         rank,
+        ..
     }: Guarantee,
     cap: u64,
 ) -> Vec<Named> {
@@ -65,6 +62,7 @@ pub fn batched(
         delta,
         epsilon,
         rank,
+        ..
     }: Guarantee,
     cap: u64,
 ) -> Vec<Named> {

@@ -44,7 +44,7 @@ use survey::AMPLE_PULLS;
 /// n; for less, use [`BracketedHalving`](crate::BracketedHalving).
 ///
 /// # Source
-/// This crate's own; `docs/with-budget.md` has the method and the proofs.
+/// This crate's own; `docs/reference/with-budget.md` has the method and the proofs.
 pub fn with_budget(budget: u64) -> WithBudget {
     WithBudget { budget }
 }

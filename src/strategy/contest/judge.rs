@@ -75,11 +75,7 @@ impl Judge {
                 (judge.demands, judge.test) = (test.demands, Test::Evidence(test));
             }
             Standard::Ratio { delta, threshold } => {
-                let goal = Guarantee {
-                    delta,
-                    epsilon,
-                    rank,
-                };
+                let goal = Guarantee::top(rank, delta, epsilon);
                 judge.test = Test::Ratio(RatioTest::new(threshold, goal, setting, "TopTwo")?);
                 // The ratio treats rewards in a range as if they were at its ends.
                 if let Some((low, high)) = judge.model.range() {

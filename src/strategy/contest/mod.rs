@@ -341,15 +341,7 @@ mod tests {
 
     fn begun(means: &[f64], rank: usize, epsilon: f64) -> (Contest, Tally) {
         let (delta, per_arm_order) = (0.1, false);
-        let tally = Tally::of_means(
-            means,
-            100,
-            Guarantee {
-                delta,
-                epsilon,
-                rank,
-            },
-        );
+        let tally = Tally::of_means(means, 100, Guarantee::top(rank, delta, epsilon));
         let mut contest = Contest::default();
         contest
             .prepare(

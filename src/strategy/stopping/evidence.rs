@@ -29,7 +29,7 @@ use crate::strategy::{StoppingRule, Tally};
 /// Time in proportion to `k` a pull, amortised, and memory linear in the arms.
 ///
 /// # Source
-/// This crate's own; `docs/guarantees.md` has the proof.
+/// This crate's own; `docs/proofs/evidence.md` has the proof.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct EvidenceRule {

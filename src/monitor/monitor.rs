@@ -42,7 +42,7 @@ use crate::stats::Summary;
 /// Time and memory in proportion to the arms, whatever the counts.
 ///
 /// # Source
-/// The evidence of [`Certifier`](crate::confidence::Certifier); see `docs/totals.md`.
+/// The evidence of [`Certifier`](crate::confidence::Certifier); see `docs/reference/totals.md`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Monitor {
     problem: Problem,

@@ -1,0 +1,7 @@
+//! Decisions from totals.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod service;
+mod totals;
