@@ -40,10 +40,13 @@
 pub mod algorithm;
 pub mod anytime;
 pub mod arm;
+mod blocks;
 pub mod complexity;
 pub mod concentration;
 pub mod confidence;
 pub mod convex;
+mod deck;
+mod door;
 pub mod elimination;
 mod error;
 pub mod fixed_budget;
@@ -53,6 +56,8 @@ pub mod monitor;
 mod numeric;
 mod outcome;
 pub mod paired;
+mod quantile;
+mod race;
 mod record;
 #[cfg(feature = "serde")]
 mod saving;

@@ -1,0 +1,1 @@
+//! Random assignment in blocks with known shares.

@@ -1,0 +1,1 @@
+//! Dealing pulls to arms at random.

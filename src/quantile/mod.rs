@@ -1,0 +1,1 @@
+//! Arms that are judged by a quantile.
