@@ -2,11 +2,10 @@
 
 use super::checks::validate_arms;
 use crate::algorithm::{Pull, Search, SearchRng, Step};
-use crate::elimination::{Bracket, Schedule, rounds_to_reach};
+use crate::elimination::{Halving, Knockout, Schedule, rounds_to_reach};
 use crate::error::{
     Error, MAX_ARMS, MAX_PULLS, Result, check_arms, check_budget, check_size, require_intact,
 };
-use crate::fixed_budget::SequentialHalving;
 use crate::instance::Setting;
 use crate::outcome::{Report, Standing, StopReason};
 use crate::stats::Summary;
@@ -51,11 +50,7 @@ impl Doubling {
             |rounds: usize| -> usize { (budget / rounds as u64).min(1 << rounds) as usize };
         let size = (1..=MOST_ROUNDS).map(affordable).fold(0, usize::max);
         let size = size.min(arms);
-        size > 1
-            && left > 0
-            && SequentialHalving::new(budget)
-                .plan_for(size, schedule)
-                .is_ok()
+        size > 1 && left > 0 && Halving::new(budget).plan(size, schedule).is_ok()
     }
 
     /// The schedule of the last pass to finish within `pulls` pulls.
@@ -90,7 +85,7 @@ pub struct DoublingSearch {
     doubling: Doubling,
     /// The arms in play, in a random order. A pass takes the first few.
     order: Vec<usize>,
-    bracket: Bracket,
+    knockout: Knockout,
     /// The budget that the pass under way is due.
     budget: u64,
     asked: u64,
@@ -108,7 +103,7 @@ impl DoublingSearch {
         let mut search = Self {
             doubling,
             order: Vec::new(),
-            bracket: Bracket::default(),
+            knockout: Knockout::default(),
             budget: 0,
             asked: 0,
             told: 0,
@@ -120,29 +115,29 @@ impl DoublingSearch {
         search.restart(setting, seed).map(|()| search)
     }
 
-    /// Leaves the bracket finished if there is no further pass.
+    /// Leaves the knockout finished if there is no further pass.
     fn open_pass(&mut self) {
-        let (arms, schedule) = (self.order.len(), self.bracket.schedule_mut());
+        let (arms, schedule) = (self.order.len(), self.knockout.schedule_mut());
         if self.doubling.plan(arms, self.budget, self.told, schedule) {
             let size = schedule.arms();
-            self.bracket.enter(self.order[..size].iter().copied());
-            self.bracket.begin(&mut self.rng);
+            self.knockout.enter(self.order[..size].iter().copied());
+            self.knockout.begin(&mut self.rng);
         }
     }
 
     fn current_round(&self) -> u8 {
-        self.bracket.round().min(MOST_ROUNDS) as u8 + 1
+        self.knockout.round().min(MOST_ROUNDS) as u8 + 1
     }
 
     fn cut(&mut self) {
-        self.bracket.cut(&mut self.rng);
-        if !self.bracket.is_finished() {
+        self.knockout.cut(&mut self.rng);
+        if !self.knockout.is_finished() {
             return;
         }
-        for winner in self.bracket.survivors() {
+        for winner in self.knockout.survivors() {
             self.reached[winner] = self.current_round();
         }
-        for &arm in self.order.iter().take(self.bracket.schedule().arms()) {
+        for &arm in self.order.iter().take(self.knockout.schedule().arms()) {
             self.standings[arm].merit = f64::from(self.reached[arm]);
         }
         (self.has_finished_a_pass, self.budget) = (true, doubled(self.budget));
@@ -159,7 +154,7 @@ impl Search for DoublingSearch {
         } else if left == 0 {
             return Step::Wait;
         }
-        let step = self.bracket.ask(most.min(left));
+        let step = self.knockout.ask(most.min(left));
         if let Step::Pull(pull) = step {
             self.asked += pull.count;
         }
@@ -168,13 +163,13 @@ impl Search for DoublingSearch {
 
     #[inline]
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
-        if !self.bracket.tell(pull, rewards) {
+        if !self.knockout.tell(pull, rewards) {
             return;
         }
         self.told += pull.count;
         self.standings[pull.arm].rewards.merge(rewards);
         self.reached[pull.arm] = self.current_round();
-        if self.bracket.round_is_complete() {
+        if self.knockout.round_is_complete() {
             self.cut();
         }
     }
@@ -185,8 +180,8 @@ impl Search for DoublingSearch {
         }
         let is_retired = Standing::retire(&mut self.standings, arms);
         self.order.retain(|&arm| !is_retired(arm));
-        self.bracket.retire(is_retired);
-        if self.bracket.round_is_complete() {
+        self.knockout.retire(is_retired);
+        if self.knockout.round_is_complete() {
             self.cut();
         }
         arms.len()
@@ -198,7 +193,7 @@ impl Search for DoublingSearch {
             for &arm in &self.order {
                 report.standings[arm].merit = f64::from(self.reached[arm]);
             }
-            for arm in self.bracket.survivors() {
+            for arm in self.knockout.survivors() {
                 report.standings[arm].merit = f64::from(self.current_round());
             }
         }
@@ -209,7 +204,7 @@ impl Search for DoublingSearch {
 
     #[inline]
     fn is_done(&self) -> bool {
-        self.bracket.is_finished() || self.told == self.doubling.max_pulls || self.order.len() == 1
+        self.knockout.is_finished() || self.told == self.doubling.max_pulls || self.order.len() == 1
     }
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
@@ -226,10 +221,10 @@ impl Search for DoublingSearch {
         self.standings.resize(arms, Standing::default());
 
         // An empty pass over all of the arms sizes the buffers, so that no later pass allocates.
-        let rounds = self.bracket.schedule_mut().reset(1, false);
+        let rounds = self.knockout.schedule_mut().reset(1, false);
         rounds.reserve(MOST_ROUNDS);
-        self.bracket.enter(0..arms);
-        self.bracket.begin(&mut self.rng);
+        self.knockout.enter(0..arms);
+        self.knockout.begin(&mut self.rng);
         self.open_pass();
         Ok(())
     }
@@ -244,9 +239,9 @@ impl Search for DoublingSearch {
             && self.doubling.first_budget(arms).is_ok();
         require_intact(adds_up, "the pulls do not add up")?;
 
-        self.bracket.validate(arms, outstanding.iter().copied())?;
+        self.knockout.validate(arms, outstanding.iter().copied())?;
         let is_retired = |arm: usize| -> bool { self.standings[arm].is_retired() };
-        let fits = !self.bracket.survivors().any(is_retired);
+        let fits = !self.knockout.survivors().any(is_retired);
         require_intact(fits, "a survivor is retired")
     }
 }

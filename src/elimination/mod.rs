@@ -12,15 +12,17 @@
 //! # Ok::<(), bestarm::Error>(())
 //! ```
 
-mod bracket;
 mod error_bound;
 mod good_arm_bound;
+mod halving;
+mod knockout;
 mod schedule;
 mod search;
 mod select;
 
-pub(crate) use bracket::Bracket;
 pub(crate) use error_bound::one_by_one_bound;
+pub(crate) use halving::Halving;
+pub(crate) use knockout::{Knockout, Knockout as Bracket};
 pub use schedule::{Round, Schedule};
 pub(crate) use schedule::{rounds_to_reach, shrink};
-pub(crate) use search::{EliminationSearch, Plan, elimination_preset};
+pub(crate) use search::{EliminationSearch, Scheduler, Scheduler as Plan, elimination_preset};

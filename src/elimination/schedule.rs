@@ -1,7 +1,7 @@
 //! Who is pulled how often, fixed in advance.
 
-use super::{Plan, elimination_preset};
-use crate::algorithm::FixedBudgetAlgo;
+use super::{EliminationSearch, Scheduler};
+use crate::algorithm::{Algorithm, FixedBudgetAlgo, inherent_run};
 use crate::error::{MAX_PULLS, Result, check_arms, check_size, require_condition};
 use crate::instance::Setting;
 
@@ -73,6 +73,8 @@ impl Schedule {
             ..self
         }
     }
+
+    inherent_run!(Instance);
 
     /// The rounds, in order. There are none if every arm is a finalist.
     pub fn rounds(&self) -> &[Round] {
@@ -177,7 +179,7 @@ impl Schedule {
     }
 }
 
-impl Plan for Schedule {
+impl Scheduler for Schedule {
     fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
         self.validate()?;
         let fits = self.arms() == setting.arms();
@@ -189,7 +191,14 @@ impl Plan for Schedule {
     }
 }
 
-elimination_preset!(Schedule, Instance);
+impl Algorithm for Schedule {
+    type Search = EliminationSearch<Self>;
+
+    #[inline]
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        EliminationSearch::start(self.clone(), setting, seed)
+    }
+}
 
 impl FixedBudgetAlgo for Schedule {
     fn budget(&self) -> u64 {

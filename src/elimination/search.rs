@@ -1,6 +1,6 @@
 //! The state machine that runs any schedule.
 
-use super::{Bracket, Schedule};
+use super::{Knockout, Schedule};
 use crate::algorithm::{Pull, Search, SearchRng, Step};
 use crate::error::{MAX_PULLS, Result, require_intact};
 use crate::instance::{Problem, Setting};
@@ -9,7 +9,7 @@ use crate::stats::Summary;
 use rand::{RngExt, SeedableRng};
 
 /// An algorithm that is one schedule for each setting.
-pub trait Plan: Clone {
+pub trait Scheduler: Clone {
     /// Whether the first round's arms are drawn with replacement, instead of being all of them.
     const SUBSAMPLES: bool = false;
 
@@ -29,7 +29,7 @@ pub trait Plan: Clone {
     }
 }
 
-/// Makes a [`Plan`] an algorithm. `$instance` is as for `inherent_run`.
+/// Makes a [`Scheduler`] an algorithm. `$instance` is as for `inherent_run`.
 macro_rules! elimination_preset {
     ($plan:ty, $instance:ident) => {
         impl $plan {
@@ -57,18 +57,18 @@ pub(crate) use elimination_preset;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct EliminationSearch<P> {
     plan: P,
-    bracket: Bracket,
+    knockout: Knockout,
     /// An arm's merit is the last round in which it was pulled, from 1.
     standings: Vec<Standing>,
     rng: SearchRng,
 }
 
-impl<P: Plan> EliminationSearch<P> {
+impl<P: Scheduler> EliminationSearch<P> {
     #[inline]
     pub(crate) fn start(plan: P, setting: Setting, seed: u64) -> Result<Self> {
         let mut search = Self {
             plan,
-            bracket: Bracket::default(),
+            knockout: Knockout::default(),
             standings: Vec::new(),
             rng: SearchRng::seed_from_u64(seed),
         };
@@ -77,15 +77,15 @@ impl<P: Plan> EliminationSearch<P> {
 
     fn begin(&mut self, setting: Setting) -> Result<()> {
         let arms = setting.arms();
-        self.plan.plan(setting, self.bracket.schedule_mut())?;
-        let entrants = 0..self.bracket.schedule().arms();
+        self.plan.plan(setting, self.knockout.schedule_mut())?;
+        let entrants = 0..self.knockout.schedule().arms();
         if P::SUBSAMPLES {
-            self.bracket
+            self.knockout
                 .enter(entrants.map(|_| self.rng.random_range(0..arms)));
         } else {
-            self.bracket.enter(entrants);
+            self.knockout.enter(entrants);
         }
-        self.bracket.begin(&mut self.rng);
+        self.knockout.begin(&mut self.rng);
         self.standings.clear();
         self.standings.resize(arms, Standing::default());
         Ok(())
@@ -93,26 +93,26 @@ impl<P: Plan> EliminationSearch<P> {
 
     #[inline]
     fn merit_of_survivors(&self) -> f64 {
-        f64::from(self.bracket.round() as u32 + 1)
+        f64::from(self.knockout.round() as u32 + 1)
     }
 
     #[inline]
     fn cut_if_due(&mut self) {
-        if self.bracket.round_is_complete() {
-            self.bracket.cut(&mut self.rng);
+        if self.knockout.round_is_complete() {
+            self.knockout.cut(&mut self.rng);
         }
     }
 }
 
-impl<P: Plan> Search for EliminationSearch<P> {
+impl<P: Scheduler> Search for EliminationSearch<P> {
     #[inline]
     fn ask(&mut self, most: u64) -> Step {
-        self.bracket.ask(most)
+        self.knockout.ask(most)
     }
 
     #[inline]
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
-        if !self.bracket.tell(pull, rewards) {
+        if !self.knockout.tell(pull, rewards) {
             return;
         }
         let merit = self.merit_of_survivors();
@@ -125,10 +125,10 @@ impl<P: Plan> Search for EliminationSearch<P> {
     }
 
     fn retire(&mut self, arms: &[usize]) -> usize {
-        if self.bracket.is_finished() {
+        if self.knockout.is_finished() {
             return 0;
         }
-        self.bracket
+        self.knockout
             .retire(Standing::retire(&mut self.standings, arms));
         self.cut_if_due();
         arms.len()
@@ -136,14 +136,14 @@ impl<P: Plan> Search for EliminationSearch<P> {
 
     fn report(&self, report: &mut Report) {
         report.standings.extend_from_slice(&self.standings);
-        for arm in self.bracket.survivors() {
+        for arm in self.knockout.survivors() {
             report.standings[arm].merit = self.merit_of_survivors();
         }
-        report.top = self.bracket.schedule().finalists();
+        report.top = self.knockout.schedule().finalists();
         report.goal = self.plan.goal();
         // A retired survivor may have knocked out the best of the rest, so nothing is certified.
-        let certifies = report.goal.is_some() && !self.bracket.has_retired();
-        report.stop = match (self.bracket.is_finished(), certifies) {
+        let certifies = report.goal.is_some() && !self.knockout.has_retired();
+        report.stop = match (self.knockout.is_finished(), certifies) {
             (false, _) => StopReason::Running,
             (true, false) => StopReason::Completed,
             (true, true) => StopReason::Certified,
@@ -151,7 +151,7 @@ impl<P: Plan> Search for EliminationSearch<P> {
     }
 
     fn is_done(&self) -> bool {
-        self.bracket.is_finished()
+        self.knockout.is_finished()
     }
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
@@ -167,14 +167,14 @@ impl<P: Plan> Search for EliminationSearch<P> {
             .sum();
         let possible = self.standings.len() == setting.arms()
             && self.standings.iter().all(Standing::is_intact)
-            && pulls <= self.bracket.schedule().total_pulls().min(MAX_PULLS).into();
+            && pulls <= self.knockout.schedule().total_pulls().min(MAX_PULLS).into();
         require_intact(possible, "an arm's totals are impossible")?;
         let planned = self.plan.preview(setting.into()).is_ok_and(|schedule| {
-            schedule.arms() == self.bracket.schedule().arms()
-                && schedule.finalists() == self.bracket.schedule().finalists()
+            schedule.arms() == self.knockout.schedule().arms()
+                && schedule.finalists() == self.knockout.schedule().finalists()
         });
         require_intact(planned, "the schedule is not the algorithm's")?;
-        self.bracket
+        self.knockout
             .validate(setting.arms(), outstanding.iter().copied())
     }
 }

@@ -1,8 +1,8 @@
 //! Elimination with known gaps.
 
-use crate::algorithm::FixedBudgetAlgo;
+use crate::algorithm::{Algorithm, FixedBudgetAlgo, inherent_run};
 use crate::concentration::LogProbability;
-use crate::elimination::{Plan, Schedule, elimination_preset, one_by_one_bound};
+use crate::elimination::{EliminationSearch, Schedule, Scheduler, one_by_one_bound};
 use crate::error::{Result, check_budget_for, check_scale, require_condition};
 use crate::instance::{Problem, Setting};
 
@@ -66,6 +66,8 @@ impl KnownGapElimination {
         }
     }
 
+    inherent_run!(Instance);
+
     /// The schedule that runs.
     ///
     /// # Errors
@@ -97,7 +99,7 @@ impl KnownGapElimination {
     }
 }
 
-impl Plan for KnownGapElimination {
+impl Scheduler for KnownGapElimination {
     fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
         let (arms, gaps) = (setting.arms(), &self.gaps);
         for &gap in gaps {
@@ -117,7 +119,14 @@ impl Plan for KnownGapElimination {
     }
 }
 
-elimination_preset!(KnownGapElimination, Instance);
+impl Algorithm for KnownGapElimination {
+    type Search = EliminationSearch<Self>;
+
+    #[inline]
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        EliminationSearch::start(self.clone(), setting, seed)
+    }
+}
 
 impl FixedBudgetAlgo for KnownGapElimination {
     fn budget(&self) -> u64 {

@@ -1,10 +1,9 @@
 //! Sequential Halving at the root of a game tree.
 
-use super::SequentialHalving;
 use crate::algorithm::{SearchRng, Step};
 use crate::arm::Reward;
 use crate::confidence::Domain;
-use crate::elimination::Bracket;
+use crate::elimination::{Halving, Knockout};
 use crate::error::{Error, Result, check_arms, check_nonzero};
 use crate::instance::{Instance, from_fn};
 use crate::stats::Summary;
@@ -18,7 +17,7 @@ use rand::{Rng, SeedableRng};
 /// # Guarantee
 /// The budget is never exceeded, ties are broken at random, and nothing carries over from one
 /// search to the next. With the mean as the score and no preselection, this is
-/// [`SequentialHalving::reuse_samples`] and has its error bound.
+/// [`SequentialHalving::reuse_samples`](super::SequentialHalving::reuse_samples) and has its error bound.
 ///
 /// # Example
 /// ```
@@ -50,7 +49,7 @@ use rand::{Rng, SeedableRng};
 pub struct RootSearch {
     budget: u64,
     most_moves: Option<usize>,
-    bracket: Bracket,
+    knockout: Knockout,
     rewards: Vec<Summary>,
 }
 
@@ -60,7 +59,7 @@ impl RootSearch {
         Self {
             budget,
             most_moves: None,
-            bracket: Bracket::default(),
+            knockout: Knockout::default(),
             rewards: Vec::new(),
         }
     }
@@ -100,34 +99,34 @@ impl RootSearch {
         self.rewards.clear();
         let entrants = self.entrants(check_arms(moves.len())?)?;
         let Self {
-            bracket, rewards, ..
+            knockout, rewards, ..
         } = self;
-        SequentialHalving::new(self.budget).plan_for(entrants, bracket.schedule_mut())?;
+        Halving::new(self.budget).plan(entrants, knockout.schedule_mut())?;
         rewards.resize(moves.len(), Summary::EMPTY);
-        let mut rescore = |bracket: &mut Bracket, tree: &T, rewards: &[Summary]| -> Result<()> {
-            bracket.rescore(|arm| match score(tree, moves[arm], &rewards[arm]) {
+        let mut rescore = |knockout: &mut Knockout, tree: &T, rewards: &[Summary]| -> Result<()> {
+            knockout.rescore(|arm| match score(tree, moves[arm], &rewards[arm]) {
                 score if score.is_nan() => Err(Error::InvalidScore { arm }),
                 score => Ok(score),
             })
         };
 
         let mut lots = SearchRng::seed_from_u64(rng.next_u64());
-        bracket.enter(0..moves.len());
+        knockout.enter(0..moves.len());
         if entrants < moves.len() {
-            rescore(bracket, tree, rewards)?;
+            rescore(knockout, tree, rewards)?;
         }
-        bracket.begin(&mut lots);
-        while let Step::Pull(pull) = bracket.ask(u64::MAX) {
+        knockout.begin(&mut lots);
+        while let Step::Pull(pull) = knockout.ask(u64::MAX) {
             let mut playouts = from_fn(moves.len(), |arm| playout(tree, moves[arm], rng));
             let batch = playouts.pull_many(pull.arm, pull.count, &Domain::of(None), &mut lots)?;
             rewards[pull.arm].merge(&batch);
-            bracket.tell(pull, &batch);
-            if bracket.round_is_complete() {
-                rescore(bracket, tree, rewards)?;
-                bracket.cut(&mut lots);
+            knockout.tell(pull, &batch);
+            if knockout.round_is_complete() {
+                rescore(knockout, tree, rewards)?;
+                knockout.cut(&mut lots);
             }
         }
-        Ok(moves[bracket.survivors().next().unwrap_or(0)])
+        Ok(moves[knockout.survivors().next().unwrap_or(0)])
     }
 
     /// The playouts of the last search, in the order of its moves.

@@ -1,9 +1,9 @@
 //! Successive Rejects.
 
-use crate::algorithm::FixedBudgetAlgo;
+use crate::algorithm::{Algorithm, FixedBudgetAlgo, inherent_run};
 use crate::complexity::{Gaps, logbar};
 use crate::concentration::LogProbability;
-use crate::elimination::{Plan, Schedule, elimination_preset, one_by_one_bound};
+use crate::elimination::{EliminationSearch, Schedule, Scheduler, one_by_one_bound};
 use crate::error::{Result, check_budget_for};
 use crate::instance::{Problem, Setting};
 
@@ -60,6 +60,8 @@ impl SuccessiveRejects {
         }
     }
 
+    inherent_run!(Instance);
+
     /// The schedule that runs on `arms` arms.
     ///
     /// # Errors
@@ -80,7 +82,7 @@ impl SuccessiveRejects {
     }
 }
 
-impl Plan for SuccessiveRejects {
+impl Scheduler for SuccessiveRejects {
     fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
         let arms = setting.arms();
         let budget = check_budget_for(self.budget, arms, 1)?;
@@ -92,7 +94,14 @@ impl Plan for SuccessiveRejects {
     }
 }
 
-elimination_preset!(SuccessiveRejects, Instance);
+impl Algorithm for SuccessiveRejects {
+    type Search = EliminationSearch<Self>;
+
+    #[inline]
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        EliminationSearch::start(*self, setting, seed)
+    }
+}
 
 impl FixedBudgetAlgo for SuccessiveRejects {
     fn budget(&self) -> u64 {

@@ -1,9 +1,9 @@
 //! Uniform sampling.
 
-use crate::algorithm::FixedBudgetAlgo;
+use crate::algorithm::{Algorithm, FixedBudgetAlgo, inherent_run};
 use crate::complexity::Gaps;
 use crate::concentration::{LogProbability, ln_overtaking};
-use crate::elimination::{Plan, Round, Schedule, elimination_preset};
+use crate::elimination::{EliminationSearch, Round, Schedule, Scheduler};
 use crate::error::{Result, check_budget_for, check_scale, check_top, require_condition};
 use crate::instance::{Problem, Setting};
 
@@ -50,6 +50,8 @@ impl UniformSampling {
     pub fn top(self, top: usize) -> Self {
         Self { top, ..self }
     }
+
+    inherent_run!(Instance);
 
     /// The schedule that runs on `arms` arms.
     ///
@@ -103,7 +105,7 @@ impl UniformSampling {
     }
 }
 
-impl Plan for UniformSampling {
+impl Scheduler for UniformSampling {
     fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
         let survivors = setting.arms();
         let has_choice = check_top(self.top, survivors)? < survivors;
@@ -119,7 +121,14 @@ impl Plan for UniformSampling {
     }
 }
 
-elimination_preset!(UniformSampling, Instance);
+impl Algorithm for UniformSampling {
+    type Search = EliminationSearch<Self>;
+
+    #[inline]
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        EliminationSearch::start(*self, setting, seed)
+    }
+}
 
 impl FixedBudgetAlgo for UniformSampling {
     fn budget(&self) -> u64 {

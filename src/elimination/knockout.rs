@@ -7,13 +7,13 @@ use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
 use crate::stats::Summary;
 use rand::RngExt;
 
-/// The engine of every elimination. It knows nothing of arms outside the bracket.
+/// The engine of every elimination. It knows nothing of arms outside the knockout.
 ///
 /// Fill in [`Self::schedule_mut`], [`Self::enter`] the arms and [`Self::begin`]. Then ask and
 /// tell, and [`Self::cut`] whenever a round is complete.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Bracket {
+pub(crate) struct Knockout {
     schedule: Schedule,
     entries: Vec<Entry>,
     round: usize,
@@ -53,7 +53,7 @@ impl Entry {
 const RETIRED: f64 = f64::NEG_INFINITY;
 const LARGEST_SUM: f64 = 2.0 * MAX_MAGNITUDE * MAX_PULLS as f64;
 
-impl Default for Bracket {
+impl Default for Knockout {
     #[inline]
     fn default() -> Self {
         Self {
@@ -69,7 +69,7 @@ impl Default for Bracket {
     }
 }
 
-impl Bracket {
+impl Knockout {
     pub(crate) fn schedule(&self) -> &Schedule {
         &self.schedule
     }
@@ -137,7 +137,7 @@ impl Bracket {
         (self.untold, self.cursor) = (self.unasked, 0);
     }
 
-    /// The number of cuts made, which is the number of rounds once the bracket is finished.
+    /// The number of cuts made, which is the number of rounds once the knockout is finished.
     #[inline]
     pub(crate) fn round(&self) -> usize {
         self.round
@@ -154,7 +154,7 @@ impl Bracket {
         self.untold == 0 && !self.is_finished()
     }
 
-    /// The arms still in, which are the finalists once the bracket is finished.
+    /// The arms still in, which are the finalists once the knockout is finished.
     #[inline]
     pub(crate) fn survivors(&self) -> impl Iterator<Item = usize> {
         self.entries
@@ -236,7 +236,7 @@ impl Bracket {
         }
     }
 
-    /// Checks loaded state, for an instance of `arms` arms, against this bracket's own
+    /// Checks loaded state, for an instance of `arms` arms, against this knockout's own
     /// outstanding pulls.
     pub(crate) fn validate(
         &self,
