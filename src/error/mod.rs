@@ -154,6 +154,15 @@ pub enum Error {
         /// The ticket's serial number.
         ticket: u64,
     },
+    /// Text that is not a ticket as it was printed.
+    #[error("this is not a ticket: give the whole text that one was printed as")]
+    MalformedTicket,
+    /// The study has ended, and its algorithm cannot take it up again.
+    #[error("the study is done, and this algorithm cannot go on {after}")]
+    StudyDone {
+        /// The change that was refused.
+        after: &'static str,
+    },
     /// A progress or checkpoint hook failed.
     #[error("the hook failed: {source}")]
     Hook {
@@ -174,4 +183,27 @@ pub enum Error {
         /// The latest version that this release reads.
         supported: u64,
     },
+}
+
+impl Error {
+    /// An [`Error::Evaluator`], for an [`Instance`](crate::Instance) of your own to return.
+    #[cold]
+    pub fn evaluator(arm: usize, source: impl Into<BoxedError>) -> Self {
+        let source = source.into();
+        Self::Evaluator { arm, source }
+    }
+
+    pub(crate) fn invalid_reward(arm: usize, value: f64, expected: String) -> Self {
+        Self::InvalidReward {
+            arm,
+            value,
+            expected,
+        }
+    }
+
+    /// The same error, with the results that were paid for before it.
+    #[cold]
+    pub(crate) fn after(self, _results: impl std::any::Any + Send + Sync) -> Self {
+        self
+    }
 }

@@ -84,10 +84,7 @@ impl FromStr for Ticket {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text.trim()).ok_or(Error::ConditionNotMet {
-            subject: "a ticket",
-            condition: "the whole text that it was printed as",
-        })
+        Self::parse(text.trim()).ok_or(Error::MalformedTicket)
     }
 }
 

@@ -139,7 +139,7 @@ impl<'a, A: Algorithm> Dispatch<'a, A> {
             Ok(Err(_)) if self.driver.study.is_done() => {}
             Ok(Err(source)) => {
                 let arm = job.ticket.arm();
-                self.halt(Halt::Failed(Error::Evaluator { arm, source }));
+                self.halt(Halt::Failed(Error::evaluator(arm, source)));
             }
             Err(payload) => self.halt(Halt::Panicked(payload)),
         }
