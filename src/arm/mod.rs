@@ -31,7 +31,7 @@ pub use bernoulli::Bernoulli;
 pub use constant::Constant;
 pub use finite::Finite;
 pub use gaussian::Gaussian;
-pub use reward::Reward;
+pub use reward::{NonNumber, Number, Reward};
 pub use sampled::Sampled;
 
 use crate::confidence::Domain;
@@ -63,6 +63,18 @@ pub trait Arm {
 
     /// The true mean, if it is known. Algorithms never see it.
     fn mean(&self) -> Option<f64> {
+        None
+    }
+
+    /// The true mean of the rewards once they are clipped to `low..=high`, if it is known.
+    fn clipped_mean(&self, low: f64, high: f64) -> Option<f64> {
+        let _ = (low, high);
+        None
+    }
+
+    /// The least value that a share `level` of the rewards do not exceed, if it is known.
+    fn true_quantile(&self, level: f64) -> Option<f64> {
+        let _ = level;
         None
     }
 

@@ -1,11 +1,19 @@
 //! The types that an evaluator may return.
 
+/// The kind of [`Reward`] that numbers and your own types are.
+#[derive(Clone, Copy, Debug)]
+pub enum Number {}
+
+/// The kind of [`Reward`] that `bool` and `Duration` are.
+#[derive(Clone, Copy, Debug)]
+pub enum NonNumber {}
+
 /// A value that counts as a reward: `f64`, `f32`, any integer, or `bool` as 0 or 1.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a reward",
     note = "return `f64`, `f32`, an integer or `bool`; for a `Result`, use `try_from_fn`"
 )]
-pub trait Reward {
+pub trait Reward<Kind = Number> {
     /// Whether every value is 0 or 1, so that rewards can be counted without a check on each.
     const IS_BINARY: bool = false;
 
@@ -19,6 +27,13 @@ impl Reward for bool {
     #[inline]
     fn into_f64(self) -> f64 {
         f64::from(self)
+    }
+}
+
+impl Reward<NonNumber> for std::time::Duration {
+    #[inline]
+    fn into_f64(self) -> f64 {
+        self.as_secs_f64()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Slices, arrays and vectors of arms as instances.
 
-use super::{Instance, Problem, Simulated, forward_pulls, summarize};
+use super::{Instance, Problem, Simulated, forward_pulls, forward_truth, summarize, unknown_truth};
 use crate::arm::Arm;
 use crate::confidence::Domain;
 use crate::error::{Error, Result, check_arm, check_location};
@@ -50,6 +50,25 @@ impl<A: Arm> Simulated for [A] {
         };
         self.iter().map(mean_of).collect()
     }
+
+    fn true_values(&self, problem: &Problem) -> Result<Vec<f64>> {
+        let range = problem.model().and_then(|model| model.range());
+        let clip = range.filter(|_| problem.is_clipped());
+        let (low, high) = clip.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
+        let value_of = |arm: &A| -> Option<f64> {
+            match problem.quantile_level() {
+                Some(level) => Some(arm.true_quantile(level)?.max(low).min(high)),
+                None => arm.clipped_mean(low, high),
+            }
+        };
+        if clip.is_none() && problem.quantile_level().is_none() {
+            return self.true_means();
+        }
+        let checked = |arm: &A| -> Result<f64> {
+            check_location("a true value", value_of(arm).ok_or_else(unknown_truth)?)
+        };
+        self.iter().map(checked).collect()
+    }
 }
 
 impl<A: Arm> Instance for Vec<A> {
@@ -62,9 +81,7 @@ impl<A: Arm> Instance for Vec<A> {
 }
 
 impl<A: Arm> Simulated for Vec<A> {
-    fn true_means(&self) -> Result<Vec<f64>> {
-        self.as_slice().true_means()
-    }
+    forward_truth!(this => this.as_slice());
 }
 
 impl<A: Arm, const N: usize> Instance for [A; N] {
@@ -77,7 +94,5 @@ impl<A: Arm, const N: usize> Instance for [A; N] {
 }
 
 impl<A: Arm, const N: usize> Simulated for [A; N] {
-    fn true_means(&self) -> Result<Vec<f64>> {
-        self.as_slice().true_means()
-    }
+    forward_truth!(this => this.as_slice());
 }

@@ -1,6 +1,6 @@
 //! Ready-made simulated instances.
 
-use super::{Instance, Modelled, Problem, Simulated, forward_pulls};
+use super::{Instance, Modelled, Problem, Simulated, forward_pulls, forward_truth};
 use crate::arm::{Arm, Bernoulli, Finite, Gaussian};
 use crate::confidence::{Domain, RewardModel};
 use crate::error::{Error, Result, check_arms};
@@ -100,7 +100,5 @@ impl<A: Arm> Instance for Bandit<A> {
 impl<A: Arm> Modelled for Bandit<A> {}
 
 impl<A: Arm> Simulated for Bandit<A> {
-    fn true_means(&self) -> Result<Vec<f64>> {
-        self.arms.true_means()
-    }
+    forward_truth!(this => this.arms);
 }

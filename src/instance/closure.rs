@@ -1,11 +1,12 @@
 //! The user's own evaluator as an instance.
 
 use super::{Instance, Problem, summarize};
-use crate::arm::Reward;
+use crate::arm::{Number, Reward};
 use crate::confidence::Domain;
 use crate::error::{BoxedError, Error, MAX_PULLS, Result, check_arm};
 use crate::stats::Summary;
 use rand::Rng;
+use std::marker::PhantomData;
 
 /// An instance of `arms` arms, where `evaluate(arm)` is one pull.
 ///
@@ -19,10 +20,11 @@ use rand::Rng;
 /// assert_eq!((outcome.best(), outcome.mean(1)), (1, Some(12.0)));
 /// # Ok::<(), bestarm::Error>(())
 /// ```
-pub fn from_fn<F: FnMut(usize) -> T, T: Reward>(arms: usize, evaluate: F) -> FromFn<F> {
+pub fn from_fn<F: FnMut(usize) -> T, T: Reward<K>, K>(arms: usize, evaluate: F) -> FromFn<F, K> {
     FromFn {
         arms,
         evaluate: Some(evaluate),
+        kind: PhantomData,
     }
 }
 
@@ -30,24 +32,29 @@ pub fn from_fn<F: FnMut(usize) -> T, T: Reward>(arms: usize, evaluate: F) -> Fro
 ///
 /// The first failure ends a `run` with [`Error::Evaluator`]. To keep the results so far and
 /// carry on, use a [`Study`](crate::Study).
-pub fn try_from_fn<F, T, E>(arms: usize, evaluate: F) -> TryFromFn<F>
+pub fn try_from_fn<F, T, E, K>(arms: usize, evaluate: F) -> TryFromFn<F, K>
 where
     F: FnMut(usize) -> Result<T, E>,
-    T: Reward,
+    T: Reward<K>,
     E: Into<BoxedError>,
 {
-    TryFromFn { arms, evaluate }
+    TryFromFn {
+        arms,
+        evaluate,
+        kind: PhantomData,
+    }
 }
 
 /// The instance that [`from_fn`] makes.
 #[derive(Clone)]
-pub struct FromFn<F> {
+pub struct FromFn<F, K = Number> {
     arms: usize,
     /// Lent to [`batch`], so it is missing only after a panic there.
     evaluate: Option<F>,
+    kind: PhantomData<K>,
 }
 
-impl<F: FnMut(usize) -> T, T: Reward> Instance for FromFn<F> {
+impl<F: FnMut(usize) -> T, T: Reward<K>, K> Instance for FromFn<F, K> {
     #[inline]
     fn problem(&self) -> Problem {
         Problem::new(self.arms)
@@ -78,7 +85,7 @@ impl<F: FnMut(usize) -> T, T: Reward> Instance for FromFn<F> {
 /// Taking the closure by value tells the compiler that what it borrows does not overlap, so a
 /// generator's state can stay in registers. That saves a fifth of the time of a cheap pull.
 #[inline]
-fn batch<F: FnMut(usize) -> T, T: Reward>(
+fn batch<F: FnMut(usize) -> T, T: Reward<K>, K>(
     mut evaluate: F,
     arm: usize,
     count: u64,
@@ -104,15 +111,16 @@ fn lost_in_panic() -> Error {
 
 /// The instance that [`try_from_fn`] makes.
 #[derive(Clone)]
-pub struct TryFromFn<F> {
+pub struct TryFromFn<F, K = Number> {
     arms: usize,
     evaluate: F,
+    kind: PhantomData<K>,
 }
 
-impl<F, T, E> Instance for TryFromFn<F>
+impl<F, T, E, K> Instance for TryFromFn<F, K>
 where
     F: FnMut(usize) -> Result<T, E>,
-    T: Reward,
+    T: Reward<K>,
     E: Into<BoxedError>,
 {
     #[inline]
@@ -132,7 +140,7 @@ where
     }
 }
 
-impl<F> std::fmt::Debug for FromFn<F> {
+impl<F, K> std::fmt::Debug for FromFn<F, K> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("FromFn")
             .field("arms", &self.arms)
@@ -140,7 +148,7 @@ impl<F> std::fmt::Debug for FromFn<F> {
     }
 }
 
-impl<F> std::fmt::Debug for TryFromFn<F> {
+impl<F, K> std::fmt::Debug for TryFromFn<F, K> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("TryFromFn")
             .field("arms", &self.arms)

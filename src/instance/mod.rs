@@ -7,7 +7,7 @@ mod closure;
 mod problem;
 mod setting;
 
-pub use adapters::{Declared, Minimized};
+pub use adapters::{Declared, Minimized, Promised};
 pub use bandit::Bandit;
 pub use closure::{FromFn, TryFromFn, from_fn, try_from_fn};
 pub use problem::Problem;
@@ -16,6 +16,7 @@ pub use setting::Setting;
 use crate::confidence::{Domain, RewardModel};
 use crate::error::{Error, MAX_PULLS, Result, check_size};
 use crate::stats::Summary;
+use adapters::Promise;
 use rand::Rng;
 
 /// Numbered arms that can be pulled for rewards.
@@ -103,6 +104,57 @@ pub trait Instance {
         Declared::new(self, RewardModel::Gaussian)
     }
 
+    /// Counts a reward below `low` as `low` and one above `high` as `high`, so that arms are
+    /// judged by their clipped means. It takes the place of a reward model, for revenue and other
+    /// heavy tails.
+    ///
+    /// ```
+    /// use bestarm::prelude::*;
+    ///
+    /// let mut orders = from_fn(2, |arm| [40.0, 9_000.0][arm]).clipped(0.0, 500.0);
+    /// let outcome = with_confidence(0.05).run(&mut orders, &mut rand::rng())?;
+    /// assert_eq!(outcome.mean(1), Some(500.0));
+    /// # Ok::<(), bestarm::Error>(())
+    /// ```
+    fn clipped(self, low: f64, high: f64) -> Declared<Self>
+    where
+        Self: Sized,
+    {
+        Declared::clipping(self, low, high)
+    }
+
+    /// Judges arms by this quantile of their rewards, such as 0.5 for the median or 0.95 for a
+    /// tail, in place of their means. It needs no reward model.
+    fn quantile(self, level: f64) -> Declared<Self>
+    where
+        Self: Sized,
+    {
+        Declared::by_quantile(self, level)
+    }
+
+    /// Promises that no arm's rewards drift, which may save pulls and time.
+    fn stationary(self) -> Promised<Self>
+    where
+        Self: Sized,
+    {
+        Promised {
+            inner: self,
+            promise: Promise::Stationary,
+        }
+    }
+
+    /// Declares that the shared examples are independent draws from a population, such as new
+    /// questions or random seeds. Answers are then about the population.
+    fn fresh_examples(self) -> Promised<Self>
+    where
+        Self: Sized,
+    {
+        Promised {
+            inner: self,
+            promise: Promise::FreshExamples,
+        }
+    }
+
     /// Looks for the lowest mean, as for costs or latencies.
     fn minimize(self) -> Minimized<Self>
     where
@@ -112,11 +164,12 @@ pub trait Instance {
     }
 }
 
-/// An instance that has a reward model. Certificates and confidence bounds need one.
+/// An instance that has a reward model, or is judged by a quantile. Certificates and confidence
+/// bounds need one or the other.
 #[diagnostic::on_unimplemented(
     message = "this algorithm needs a reward model, and `{Self}` declares none",
     label = "no reward model",
-    note = "call `.binary()`, `.bounded(low, high)`, `.subgaussian(sigma)` or `.gaussian()` on the instance"
+    note = "call `.binary()`, `.bounded(low, high)`, `.clipped(low, high)`, `.subgaussian(sigma)`, `.gaussian()` or `.quantile(level)` on the instance"
 )]
 pub trait Modelled: Instance {}
 
@@ -128,6 +181,24 @@ pub trait Simulated: Instance {
     /// # Errors
     /// If an arm's mean is unknown or not finite.
     fn true_means(&self) -> Result<Vec<f64>>;
+
+    /// The true value that `problem` judges each arm by: its mean, clipped mean or quantile.
+    ///
+    /// # Errors
+    /// If an arm's value is unknown or not finite.
+    fn true_values(&self, problem: &Problem) -> Result<Vec<f64>> {
+        if problem.is_clipped() || problem.quantile_level().is_some() {
+            return Err(unknown_truth());
+        }
+        self.true_means()
+    }
+}
+
+fn unknown_truth() -> Error {
+    Error::ConditionNotMet {
+        subject: "a simulation of clipped means or quantiles",
+        condition: "arms that know them, such as `arm::Finite` made from a large sample",
+    }
 }
 
 /// The summary of `count` rewards from `pull`, each checked against `domain`.
@@ -200,3 +271,19 @@ macro_rules! forward_pulls {
     };
 }
 use forward_pulls;
+
+/// The methods of a [`Simulated`] instance that leaves them to another.
+macro_rules! forward_truth {
+    ($this:ident => $inner:expr) => {
+        fn true_means(&self) -> $crate::error::Result<Vec<f64>> {
+            let $this = self;
+            $inner.true_means()
+        }
+
+        fn true_values(&self, problem: &Problem) -> $crate::error::Result<Vec<f64>> {
+            let $this = self;
+            $inner.true_values(problem)
+        }
+    };
+}
+use forward_truth;

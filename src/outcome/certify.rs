@@ -84,7 +84,7 @@ impl Outcome {
     }
 
     /// The model of the rewards in the report.
-    fn model(&self, user: &'static str) -> Result<RewardModel> {
+    pub(super) fn model(&self, user: &'static str) -> Result<RewardModel> {
         let is_independent = self.problem.examples().is_none();
         let condition = "independent rewards, which scores on shared examples are not";
         require_condition(user, is_independent, condition)?;

@@ -2,6 +2,7 @@
 
 mod certify;
 mod display;
+mod gaps;
 mod guarantee;
 mod report;
 
@@ -78,9 +79,25 @@ impl Outcome {
         self.leading(usize::MAX)
     }
 
-    /// The recommended arm, if a stopping rule has certified it.
+    /// The arms of the answer, best first: the best one, the top `k`, or all that beat the value
+    /// or the control, which may be none.
+    pub fn selected(&self) -> Vec<usize> {
+        self.leading(self.report.top)
+    }
+
+    /// Whether a stopping rule has certified the [answer](Self::selected).
+    pub fn is_certified(&self) -> bool {
+        self.guarantee().is_some()
+    }
+
+    /// The winner, if one arm was asked for and a stopping rule has certified it.
+    ///
+    /// A certificate for the top `k`, or for the arms that beat a value or a control, proves no
+    /// arm the best, so this is then `None`. Use [`is_certified`](Self::is_certified) and
+    /// [`selected`](Self::selected).
     pub fn certified(&self) -> Option<usize> {
-        self.guarantee().map(|_| self.best)
+        let is_one_arm = self.report.top == 1 && self.report.question == Question::Best;
+        (is_one_arm && self.is_certified()).then_some(self.best)
     }
 
     /// What the certificate promises, if there is one.
