@@ -70,6 +70,10 @@ impl<S: Search + ?Sized> Search for Box<S> {
         (**self).change(change)
     }
 
+    fn withdraw(&mut self, pull: Pull) -> bool {
+        (**self).withdraw(pull)
+    }
+
     fn shares_examples(&self) -> bool {
         (**self).shares_examples()
     }

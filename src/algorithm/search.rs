@@ -39,7 +39,7 @@ pub enum Step {
 /// [`Study`](crate::Study), which keeps the driver's side of this contract:
 ///
 /// - Rewards are checked against the model, and negated if the user minimises.
-/// - Any number of pulls may be outstanding. Each is told once, in the order of asking.
+/// - Any number of pulls may be outstanding. Each is told or withdrawn once, in the order of asking.
 /// - A pull is told all of its rewards, or none if its arm has been retired.
 ///
 /// Under a driver that breaks it, the searches of this crate do not panic, but their results mean
@@ -105,6 +105,14 @@ pub trait Search {
         })
     }
 
+    /// Takes back the oldest outstanding pull, if the guarantee can do without it, and returns
+    /// whether it did. Its arm is paused, and it failed for a reason that has nothing to do with
+    /// its reward. A pull that is not taken back holds up later results until the arm is resumed.
+    fn withdraw(&mut self, pull: Pull) -> bool {
+        let _ = pull;
+        false
+    }
+
     /// Whether each pull is one score on a [shared example](crate::paired), which its `slot`
     /// names. Drivers refuse a problem that disagrees.
     #[inline]
@@ -114,6 +122,8 @@ pub trait Search {
 
     /// Stops pulling and recommending `arms`, which are distinct, in play, and not all of those
     /// in play. Returns how many it took, from the first on: all, unless fewer end the search.
+    ///
+    /// It is also called on a search that is done, which takes none unless it can go on.
     fn retire(&mut self, arms: &[usize]) -> usize;
 
     /// Fills in a blank report.

@@ -320,6 +320,11 @@ impl Ledger {
                 .is_sorted_by(|a, b| a.number < b.number);
         require_intact(possible, "a cancelled ticket is impossible")?;
 
+        for (arm, reward) in self.held_back() {
+            let is_as_told = problem.domain().check(arm, reward)? == reward;
+            require_intact(is_as_told, "a reward is not clipped")?;
+        }
+
         self.shares_examples = problem.examples().is_some();
         self.run = fresh_mark() as u32;
         self.outstanding = self.outstanding().count() as u64;

@@ -5,6 +5,8 @@
 
 mod ask_tell;
 mod driver;
+#[cfg(feature = "serde")]
+mod facts;
 mod ledger;
 #[cfg(feature = "serde")]
 mod saved;
