@@ -1,1 +1,7 @@
-//! The search behind a front door.
+//! What the two front doors share: their questions, and the choice of a search for a problem.
+
+mod questions;
+mod search;
+
+pub(crate) use questions::{NoCosts, question_methods};
+pub(crate) use search::DoorSearch;

@@ -1,0 +1,432 @@
+//! The state machine that deals blocks for a method.
+
+use super::books::{Entry, Status};
+use super::{Block, Books, Event, Method, Plan};
+use crate::algorithm::{Change, Goal, Pull, Report, Search, SearchRng, Standing, Step};
+use crate::arm::{Arm, Bernoulli};
+use crate::confidence::Domain;
+use crate::deck::Deck;
+use crate::error::{Error, MAX_PULLS, Result, check_size, require_condition, require_intact};
+use crate::instance::Setting;
+use crate::outcome::{Question, StopReason};
+use crate::record::Dealing;
+use crate::stats::Summary;
+use rand::SeedableRng;
+use std::collections::VecDeque;
+
+/// With fewer pulls than this for each arm, a block is quicker to deal one pull at a time.
+const WORTH_A_BATCH: u64 = 4;
+
+/// One run of a [`Method`].
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct BlockSearch<M> {
+    books: Books,
+    method: M,
+    plan: Plan,
+    deck: Deck,
+    rng: SearchRng,
+    /// The blocks that lack results, oldest first. Only the last may lack pulls too.
+    open: VecDeque<Block>,
+    undealt: u64,
+    /// Whether the limit does not allow the block that the method wants.
+    is_spent: bool,
+    /// The slots and counts of the last block's undealt pulls, if it is dealt in batches.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    batches: Vec<(usize, u64)>,
+    /// Finished blocks, for their buffers.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    spare: Vec<Block>,
+}
+
+impl<M: Method> BlockSearch<M> {
+    pub(crate) fn start(goal: Goal, costs: &[f64], setting: Setting, seed: u64) -> Result<Self> {
+        let mut search = Self {
+            books: Books::new(goal, costs, setting),
+            method: M::default(),
+            plan: Plan::default(),
+            deck: Deck::default(),
+            rng: SearchRng::seed_from_u64(seed),
+            open: VecDeque::new(),
+            undealt: 0,
+            is_spent: false,
+            batches: Vec::new(),
+            spare: Vec::new(),
+        };
+        search.restart(setting, seed).map(|()| search)
+    }
+
+    pub(crate) fn books(&self) -> &Books {
+        &self.books
+    }
+
+    /// Opens the next block, if there is one to open, for a driver that takes `most` pulls at once.
+    fn open_block(&mut self, most: u64) -> bool {
+        if self.is_spent || self.method.is_finished(&self.books) {
+            return false;
+        }
+        let Self { books, plan, .. } = self;
+        self.method.plan(books, plan, &mut self.rng);
+        let (dearest, is_wanted) = (dearest(plan, books), !plan.is_empty());
+        if plan.is_new || dearest > books.left() {
+            plan.finish(books);
+            self.deck.fill(plan.weights().map(|(_, weight)| weight));
+            plan.is_new = false;
+        }
+        if plan.is_empty() {
+            self.is_spent = is_wanted;
+            return false;
+        }
+        // The length must not depend on the draws, so it allows for the dearest arm every time.
+        let affordable = (books.left() / self::dearest(plan, books)) as u64;
+        let (affordable, round) = (affordable.min(MAX_PULLS - books.asked), self.deck.size());
+        plan.pulls = plan.pulls.clamp(1, affordable.max(1));
+        if plan.dealing == Dealing::Rounds {
+            plan.pulls = ((plan.pulls / round).max(1) * round).min(affordable.max(1));
+        }
+        let mut block = self.spare.pop().unwrap_or_default();
+        block.open(plan, round);
+        books.expect(&block);
+        self.deck.gather();
+        self.undealt = plan.pulls;
+        if most >= plan.pulls && plan.pulls >= WORTH_A_BATCH * block.cells.len() as u64 {
+            self.split_into_batches();
+        }
+        self.open.push_back(block);
+        true
+    }
+
+    /// Draws how often dealing one pull at a time would have drawn each slot.
+    fn split_into_batches(&mut self) {
+        let (mut pulls, mut cards) = (self.plan.pulls, self.deck.size());
+        let weights = self.plan.weights().map(|(_, weight)| u64::from(weight));
+        if self.plan.dealing == Dealing::Rounds {
+            (self.batches).extend(weights.map(|weight| pulls / cards * weight).enumerate());
+            (0..pulls % cards).for_each(|_| self.batches[self.deck.deal(&mut self.rng)].1 += 1);
+        } else {
+            for (slot, weight) in weights.enumerate() {
+                let count = binomial(pulls, weight as f64 / cards as f64, &mut self.rng);
+                self.batches.push((slot, count));
+                (pulls, cards) = (pulls - count, cards - weight);
+            }
+        }
+        self.batches.retain(|&(_, count)| count > 0);
+    }
+
+    /// Settles the oldest blocks while they have all their results.
+    fn settle_finished(&mut self) {
+        while let Some(block) = self.open.front()
+            && block.told == block.pulls
+            && (self.undealt == 0 || self.open.len() > 1)
+            && let Some(mut block) = self.open.pop_front()
+        {
+            let books = &mut self.books;
+            books.count(&block, self.open.is_empty());
+            block.exclude_incomplete();
+            if block.pulls > 0 {
+                block.add_to(&mut books.history);
+                self.method.settle(&block, books);
+            }
+            if self.method.is_finished(books) {
+                self.stop_dealing();
+            }
+            self.spare.push(block);
+        }
+    }
+
+    fn stop_dealing(&mut self) {
+        self.undealt = 0;
+        self.batches.clear();
+    }
+
+    /// Ends the block that is being dealt, since its shares may no longer serve.
+    fn announce(&mut self, event: Event<'_>) {
+        self.stop_dealing();
+        self.plan.clear();
+        self.is_spent = false;
+        self.method.adapt(event, &self.books);
+        self.settle_finished();
+    }
+
+    fn is_out_of_pulls(&self) -> bool {
+        let books = &self.books;
+        let is_broke = match books.costs.is_empty() {
+            true => !books.can_afford(0),
+            false => !books.in_play().any(|arm| books.can_afford(arm)),
+        };
+        self.open.is_empty() && (self.is_spent || is_broke)
+    }
+}
+
+fn dearest(plan: &Plan, books: &Books) -> f64 {
+    if books.costs.is_empty() {
+        return 1.0;
+    }
+    (plan.weights().map(|(arm, _)| books.cost(arm))).fold(0.0, f64::max)
+}
+
+fn binomial(trials: u64, chance: f64, rng: &mut SearchRng) -> u64 {
+    let coin = Bernoulli::new(chance).ok().filter(|_| chance < 1.0);
+    let heads = coin.and_then(|coin| coin.sample_summary(trials, &Domain::of(None), rng));
+    heads.map_or(trials, |heads| heads.sum() as u64)
+}
+
+#[inline]
+fn next_slot(dealing: Dealing, deck: &mut Deck, rng: &mut SearchRng) -> usize {
+    match dealing {
+        Dealing::Independent => deck.draw(rng),
+        Dealing::Rounds => deck.deal(rng),
+    }
+}
+
+impl<M: Method> Search for BlockSearch<M> {
+    #[inline]
+    fn ask(&mut self, most: u64) -> Step {
+        let is_dealing = self.undealt > 0 || self.open_block(most);
+        let (true, Some(block)) = (is_dealing, self.open.back_mut()) else {
+            return if self.is_done() {
+                Step::Done
+            } else {
+                Step::Wait
+            };
+        };
+        let (slot, count) = match self.batches.pop() {
+            None => (next_slot(block.dealing, &mut self.deck, &mut self.rng), 1),
+            Some((slot, count)) if count <= most.max(1) => (slot, count),
+            Some((slot, count)) => {
+                self.batches.push((slot, count - most.max(1)));
+                (slot, most.max(1))
+            }
+        };
+        let arm = block.cells[slot].arm;
+        block.pulls += count;
+        self.undealt -= count;
+        self.books.asked += count;
+        self.books.spent += self.books.cost(arm) * count as i64 as f64;
+        Step::Pull(Pull { arm, count, slot })
+    }
+
+    #[inline]
+    fn tell(&mut self, pull: Pull, rewards: &Summary) {
+        let Some(block) = self.open.front_mut().filter(|block| {
+            (block.cells.get(pull.slot)).is_some_and(|cell| cell.arm == pull.arm)
+                && rewards.count() <= pull.count
+                && pull.count <= block.pulls - block.told
+        }) else {
+            return;
+        };
+        block.record(pull.slot, rewards);
+        block.told += pull.count;
+        if let cancelled @ 1.. = pull.count - rewards.count() {
+            block.incomplete.insert(pull.arm);
+            self.books.asked -= cancelled;
+            self.books.spent -= self.books.cost(pull.arm) * cancelled as f64;
+            self.is_spent = false;
+        }
+        if block.told == block.pulls {
+            self.settle_finished();
+        }
+    }
+
+    fn tell_predicted(&mut self, pull: Pull, rewards: &Summary, prediction: f64) {
+        if let Some(block) = self.open.front_mut() {
+            block.note_prediction(prediction);
+        }
+        self.tell(pull, rewards);
+    }
+
+    #[inline]
+    fn pull_each(
+        &mut self,
+        most: u64,
+        mut evaluate: impl FnMut(usize) -> Result<f64>,
+    ) -> Result<Option<u64>> {
+        let is_dealing = self.undealt > 0 || self.open_block(0);
+        let (true, Some(block)) = (is_dealing, self.open.back_mut()) else {
+            return Ok(None);
+        };
+        // A copy of the generator can stay in registers.
+        let (mut rng, cells) = (self.rng.clone(), block.cells.as_mut_slice());
+        let (wanted, mut made, mut result) = (self.undealt.min(most), 0, Ok(()));
+        let mut spent = self.books.spent;
+        while made < wanted {
+            let cell = &mut cells[next_slot(block.dealing, &mut self.deck, &mut rng)];
+            match evaluate(cell.arm) {
+                Ok(reward) => cell.rewards.push(reward),
+                Err(error) => {
+                    result = Err(error);
+                    break;
+                }
+            }
+            spent += self.books.cost(cell.arm);
+            made += 1;
+        }
+        (self.rng, self.books.spent) = (rng, spent);
+        (block.pulls, block.told) = (block.pulls + made, block.told + made);
+        self.undealt -= made;
+        self.books.asked += made;
+        self.settle_finished();
+        result.map(|()| Some(made))
+    }
+
+    fn withdraw(&mut self, pull: Pull) -> bool {
+        self.tell(pull, &Summary::EMPTY);
+        true
+    }
+
+    fn is_next_pull_needed(&self) -> bool {
+        // A budget is spent whatever happens, and no verdict comes before the end of a block.
+        self.undealt > 0 && (self.open.len() == 1 || self.books.goal.delta.is_none())
+    }
+
+    fn change(&mut self, change: Change<'_>) -> Result<()> {
+        let (arms, books) = (self.books.arms(), &mut self.books);
+        let mut event = Event::Rescheduled;
+        match change {
+            Change::Extend(more) => {
+                let limit = books.goal.limit.saturating_add(more);
+                books.goal.limit = check_size("pulls", limit, MAX_PULLS)?;
+            }
+            Change::AddArms(count) => {
+                let condition = "arms without costs, since those of the new ones are unknown";
+                require_condition("adding arms", books.costs.is_empty(), condition)?;
+                let problem = books.setting.problem();
+                let setting = problem.with_arms(arms.saturating_add(count)).setting()?;
+                books.goal.validate(setting, &[])?;
+                books.setting = setting;
+                books.entries.resize(arms + count, Entry::default());
+                event = Event::Joined(arms);
+            }
+            Change::Pause(arm) | Change::Resume(arm) => {
+                require_condition("a pause", books.is_in_play(arm), "an arm that is in play")?;
+                books.entries[arm].status = match change {
+                    Change::Pause(_) => Status::Paused,
+                    _ => Status::Available,
+                };
+            }
+            Change::EarlierTotals(totals) => {
+                let fits = books.setting.is_stationary() && totals.len() == arms;
+                let condition = "a stationary problem, and totals for each arm";
+                require_condition("starting from earlier totals", fits, condition)?;
+                let entries = books.entries.iter_mut().zip(totals);
+                entries.for_each(|(entry, earlier)| entry.rewards.merge(earlier));
+                event = Event::EarlierTotals;
+            }
+            Change::EarlierScores(_) => {
+                return Err(Error::Unsupported {
+                    user: "a problem without shared examples",
+                    what: "earlier scores",
+                });
+            }
+        }
+        self.announce(event);
+        Ok(())
+    }
+
+    fn retire(&mut self, arms: &[usize]) -> usize {
+        let books = &mut self.books;
+        let (control, least) = match books.goal.question {
+            Question::BetterThanArm { control, .. } => (Some(control), 1),
+            _ => (None, books.goal.top),
+        };
+        let mut taken = 0;
+        for &arm in arms
+            .iter()
+            .take(books.in_play().count().saturating_sub(least))
+        {
+            if !books.is_in_play(arm) || control == Some(arm) {
+                break;
+            }
+            books.entries[arm].status = Status::Retired;
+            taken += 1;
+        }
+        if taken > 0 {
+            self.announce(Event::Retired(&arms[..taken]));
+        }
+        taken
+    }
+
+    fn report(&self, report: &mut Report) {
+        let books = &self.books;
+        let standing = |entry: &Entry| -> Standing {
+            Standing {
+                rewards: entry.rewards,
+                merit: 0.0,
+            }
+        };
+        report.standings.extend(books.entries.iter().map(standing));
+        let history = &mut report.record.history;
+        history.copy_from(&books.history);
+        if let Some(block) = self.open.front().filter(|block| block.told > 0) {
+            (block.rewards())
+                .for_each(|(arm, rewards)| report.standings[arm].rewards.merge(rewards));
+            if block.dealing == Dealing::Independent && block.incomplete.is_empty() {
+                block.add_to(history);
+            }
+        }
+        (report.top, report.question) = (books.goal.top, books.goal.question);
+        report.stop = match (self.is_done(), books.goal.delta) {
+            (false, _) => StopReason::Running,
+            (true, None) => StopReason::Completed,
+            (true, Some(_)) => StopReason::PullCap,
+        };
+        self.method.report(books, report);
+        for (arm, standing) in report.standings.iter_mut().enumerate() {
+            standing.merit = match books.is_in_play(arm) {
+                true => standing.merit.max(f64::MIN),
+                false => Standing::RETIRED,
+            };
+        }
+    }
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.method.is_finished(&self.books) || self.is_out_of_pulls()
+    }
+
+    fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
+        self.books.reset(setting, seed)?;
+        self.rng = SearchRng::seed_from_u64(seed);
+        self.spare.extend(self.open.drain(..));
+        self.stop_dealing();
+        self.plan.clear();
+        self.is_spent = false;
+        self.method.begin(&self.books)
+    }
+
+    fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
+        let books = &self.books;
+        books.validate(setting)?;
+        let weights = || self.plan.weights().map(|(_, weight)| weight);
+        let is_dealable = self.plan.is_intact(books)
+            && (self.plan.is_empty() || self.deck.has_weights(weights()))
+            && (self.undealt == 0
+                || self.open.back().is_some_and(|block| {
+                    let arms = block.cells.iter().map(|cell| cell.arm);
+                    !self.plan.is_empty()
+                        && arms.eq(self.plan.weights().map(|(arm, _)| arm))
+                        && block.pulls.checked_add(self.undealt) == Some(block.planned)
+                        && self.undealt as f64 * dearest(&self.plan, books) <= 2.0 * books.left()
+                        && self.undealt <= MAX_PULLS - books.asked
+                }));
+        require_intact(is_dealable, "the shares of the next pulls are impossible")?;
+
+        let (mut pulls, mut asked) = (outstanding.iter(), u128::from(books.told));
+        for (place, block) in self.open.iter().enumerate() {
+            require_intact(block.is_intact(books.arms()), "an open block is impossible")?;
+            let is_its_own = |pull: &Pull| -> bool {
+                pull.count == 1 && (block.cells.get(pull.slot)).is_some_and(|it| it.arm == pull.arm)
+            };
+            let awaits = (block.told..block.pulls).all(|_| pulls.next().is_some_and(is_its_own));
+            let is_stuck = block.told == block.pulls
+                && place == 0
+                && (self.undealt == 0 || self.open.len() > 1);
+            require_intact(awaits && !is_stuck, "a block's pulls do not add up")?;
+            let rewards: u64 = block.rewards().map(|(_, rewards)| rewards.count()).sum();
+            asked += u128::from(block.pulls - block.told + rewards);
+        }
+        let adds_up = pulls.next().is_none() && asked == books.asked.into();
+        require_intact(adds_up, "the pulls do not add up")?;
+        self.method.validate(books)
+    }
+}
