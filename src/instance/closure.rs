@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 
 /// An instance of `arms` arms, where `evaluate(arm)` is one pull.
 ///
-/// The rewards of an arm should be independent draws from one distribution.
+/// It may return any [`Reward`]: a number, a `bool` or a `Duration`.
 ///
 /// ```
 /// use bestarm::prelude::*;
@@ -30,8 +30,8 @@ pub fn from_fn<F: FnMut(usize) -> T, T: Reward<K>, K>(arms: usize, evaluate: F) 
 
 /// Like [`from_fn`], for an evaluator that can fail.
 ///
-/// The first failure ends a `run` with [`Error::Evaluator`]. To keep the results so far and
-/// carry on, use a [`Study`](crate::Study).
+/// The first failure ends a `run` with [`Error::Evaluator`], whose `outcome()` has the pulls
+/// before it. To retry and carry on, use a [`Study`](crate::Study).
 pub fn try_from_fn<F, T, E, K>(arms: usize, evaluate: F) -> TryFromFn<F, K>
 where
     F: FnMut(usize) -> Result<T, E>,
@@ -132,10 +132,7 @@ where
     fn pull<R: Rng + ?Sized>(&mut self, arm: usize, _: &mut R) -> Result<f64> {
         match (self.evaluate)(check_arm(arm, self.arms)?) {
             Ok(reward) => Ok(reward.into_f64()),
-            Err(error) => Err(Error::Evaluator {
-                arm,
-                source: error.into(),
-            }),
+            Err(error) => Err(Error::evaluator(arm, error)),
         }
     }
 }

@@ -217,13 +217,16 @@ fn summarize(
     let (mut deviations, mut squares) = (0.0, 0.0);
     // Without a declared range, comparing the square that is needed anyway settles the check.
     let safe_square = domain.safe_square(origin);
-    for _ in 1..count {
-        let reward = pull()?;
+    for done in 1..count {
+        let paid_for = move |error: Error| -> Error {
+            error.after(Summary::from_deviations(done, origin, deviations, squares))
+        };
+        let reward = pull().map_err(paid_for)?;
         let mut deviation = reward - origin;
         let mut square = deviation * deviation;
         let is_surely_allowed = square < safe_square;
         if !is_surely_allowed {
-            deviation = domain.check(arm, reward)? - origin;
+            deviation = domain.check(arm, reward).map_err(paid_for)? - origin;
             square = deviation * deviation;
         }
         deviations += deviation;

@@ -1,6 +1,6 @@
 //! By how much one arm beats another.
 
-use super::Outcome;
+use super::{Outcome, Scope};
 use crate::confidence::{Interval, Inversion, PairTest, RewardModel};
 use crate::error::{Result, check_arm, check_delta};
 use crate::stats::Summary;
@@ -41,6 +41,16 @@ impl Outcome {
             .interval(&self.unbiased_rewards(b));
         // Minimising flips both signs, and so leaves their ratio.
         Ok(quotient(gap, level))
+    }
+
+    /// What the gaps are about.
+    pub(super) fn scope_of_gaps(&self) -> Scope {
+        match self.problem.examples() {
+            Some(_) if self.problem.has_fresh_examples() => Scope::Population,
+            Some(_) => Scope::TheseExamples,
+            None if self.report.record.history.is_empty() => Scope::Stationary,
+            None => Scope::Drifting,
+        }
     }
 
     fn check_comparison(&self, a: usize, b: usize, delta: f64) -> Result<()> {

@@ -1,14 +1,19 @@
 //! What a run found.
 
 mod certify;
-mod display;
+mod columns;
+#[cfg(feature = "serde")]
+mod data;
 mod gaps;
 mod guarantee;
+mod names;
 mod report;
+mod table;
+mod verdict;
 
-pub use display::Table;
 pub use guarantee::{Guarantee, Question, Scope};
 pub use report::{Report, Standing, StopReason};
+pub use table::Table;
 
 use crate::instance::Problem;
 use crate::numeric::lot;
@@ -17,13 +22,48 @@ use std::cmp::Ordering;
 
 /// The recommendation of a run, and the rewards behind it, in the user's own units and sign.
 ///
-/// It prints as a table with a verdict; see [`Outcome::table`].
-#[derive(Clone, Debug, PartialEq)]
+/// It prints as a table with a verdict; see [`Outcome::table`]. With the `serde` feature it
+/// serialises as plain data, and loading checks that data.
+#[derive(Clone, Debug)]
 pub struct Outcome {
     problem: Problem,
     seed: u64,
     report: Report,
     best: usize,
+    /// The names of the first arms, if a study has any.
+    names: Vec<String>,
+}
+
+/// Outcomes are equal if they say the same.
+impl PartialEq for Outcome {
+    fn eq(&self, other: &Self) -> bool {
+        let says = |outcome: &Self| -> _ {
+            let report = &outcome.report;
+            let arms = report
+                .standings
+                .iter()
+                .map(|arm| (arm.rewards, arm.is_retired()));
+            // Retired arms are in no order.
+            let ranking = outcome.leading(outcome.problem.arms() - outcome.retired_count());
+            (
+                (outcome.problem, report.question, outcome.goal()),
+                (
+                    arms.collect::<Vec<_>>(),
+                    outcome.estimates(),
+                    ranking,
+                    report.top,
+                ),
+                (
+                    report.stop,
+                    report.heuristic,
+                    report.is_exact,
+                    report.held_back,
+                ),
+            )
+        };
+        says(self) == says(other)
+            && (&self.names, &self.report.record) == (&other.names, &other.report.record)
+    }
 }
 
 impl Outcome {
@@ -41,6 +81,15 @@ impl Outcome {
             seed: 0,
             report: Report::default(),
             best: 0,
+            names: Vec::new(),
+        }
+    }
+
+    /// The same outcome, with the names that its table prints.
+    pub(crate) fn with_names(self, names: &[String]) -> Self {
+        Self {
+            names: names.iter().take(self.problem.arms()).cloned().collect(),
+            ..self
         }
     }
 
@@ -53,6 +102,10 @@ impl Outcome {
         self.report
             .standings
             .resize(problem.arms(), Standing::default());
+        let is_vacuous = self.report.goal.is_some_and(|goal| goal.delta >= 1.0);
+        if is_vacuous && self.report.stop == StopReason::Certified {
+            self.report.stop = StopReason::Completed;
+        }
         let standings = &self.report.standings;
         let merit = standings.iter().fold(f64::NEG_INFINITY, |most, arm| {
             if arm.merit > most { arm.merit } else { most }
@@ -61,20 +114,25 @@ impl Outcome {
         self.best = leaders.min_by(|&a, &b| self.rank_order(a, b)).unwrap_or(0);
     }
 
-    /// The recommended arm.
+    /// The recommended arm: the first of the [ranking](Self::ranking).
+    ///
+    /// If no arm beats the control, it is the control. If none beats a value, it is the arm that
+    /// comes nearest, so read [`selected`](Self::selected) for that question.
     pub fn best(&self) -> usize {
         self.best
     }
 
-    /// The recommended arms, best first: as many as the algorithm's `top` asked for.
+    /// The recommended arms, best first: as many as the algorithm's `top` asked for. It is
+    /// [`selected`](Self::selected) by another name.
     pub fn top(&self) -> Vec<usize> {
-        self.leading(self.report.top)
+        self.selected()
     }
 
     /// Every arm, best first.
     ///
     /// The order is the algorithm's own, so an arm that was dropped early on a few lucky
-    /// rewards does not outrank the recommendation.
+    /// rewards does not outrank the recommendation. Only the [answer](Self::selected) is ever
+    /// certified: below it, arms were pulled too little to be told apart.
     pub fn ranking(&self) -> Vec<usize> {
         self.leading(usize::MAX)
     }
@@ -87,7 +145,13 @@ impl Outcome {
 
     /// Whether a stopping rule has certified the [answer](Self::selected).
     pub fn is_certified(&self) -> bool {
-        self.guarantee().is_some()
+        self.report.stop == StopReason::Certified && self.report.goal.is_some()
+    }
+
+    /// Whether the answer is known for certain, because every score that bears on it has been
+    /// seen. It is then about these scores on these shared examples, and no others.
+    pub fn is_exact(&self) -> bool {
+        self.report.is_exact && !self.problem.has_fresh_examples()
     }
 
     /// The winner, if one arm was asked for and a stopping rule has certified it.
@@ -100,11 +164,22 @@ impl Outcome {
         (is_one_arm && self.is_certified()).then_some(self.best)
     }
 
-    /// What the certificate promises, if there is one.
+    /// What the certificate promises, if there is one. Retiring arms can raise its delta.
     pub fn guarantee(&self) -> Option<Guarantee> {
-        self.report
-            .goal
-            .filter(|_| self.report.stop == StopReason::Certified)
+        self.is_certified().then(|| self.goal()).flatten()
+    }
+
+    /// The arms that a study has retired, in order.
+    pub fn retired(&self) -> Vec<usize> {
+        let standings = &self.report.standings;
+        (0..standings.len())
+            .filter(|&arm| standings[arm].is_retired())
+            .collect()
+    }
+
+    /// The name that a study has for `arm`, if any.
+    pub fn name(&self, arm: usize) -> Option<&str> {
+        self.names.get(arm).map(String::as_str)
     }
 
     /// Whether the run used parameters that have no proof.
@@ -140,6 +215,10 @@ impl Outcome {
     }
 
     /// The mean of all the rewards of each arm; `None` for an arm that has none.
+    ///
+    /// Arms are pulled at different times, or on different examples. If rewards drift, or
+    /// examples differ in difficulty, these means are not comparable: a worse arm can have the
+    /// better one. Compare arms by [`gap`](Self::gap) or [`estimates`](Self::estimates).
     pub fn means(&self) -> Vec<Option<f64>> {
         (0..self.report.standings.len())
             .map(|arm| self.mean(arm))
@@ -153,6 +232,24 @@ impl Outcome {
             .map(|rewards| rewards.mean())
     }
 
+    /// The run's own estimate of what each arm is judged by; `None` for an arm without rewards.
+    ///
+    /// It is the quantile, for a problem that has one. It is the mean adjusted for when the arm
+    /// was pulled or on which examples, where the run knows that. Otherwise it is the plain mean.
+    pub fn estimates(&self) -> Vec<Option<f64>> {
+        (0..self.report.standings.len())
+            .map(|arm| self.estimate(arm))
+            .collect()
+    }
+
+    /// One of the [`estimates`](Self::estimates).
+    pub fn estimate(&self, arm: usize) -> Option<f64> {
+        match self.report.estimates.get(arm) {
+            Some(&value) => value.is_finite().then(|| self.problem.orient_value(value)),
+            None => self.mean(arm),
+        }
+    }
+
     /// The count, mean and variance of the rewards of `arm`, if there is such an arm.
     pub fn summary(&self, arm: usize) -> Option<Summary> {
         self.report
@@ -164,6 +261,20 @@ impl Outcome {
     /// The state machine's own report, in which higher is better.
     pub(crate) fn report(&self) -> &Report {
         &self.report
+    }
+
+    /// What a certificate promises, whether or not there is one.
+    fn goal(&self) -> Option<Guarantee> {
+        self.report.goal.map(|goal| Guarantee {
+            question: self.report.question,
+            retired: self.retired_count(),
+            ..goal
+        })
+    }
+
+    fn retired_count(&self) -> usize {
+        let standings = self.report.standings.iter();
+        standings.filter(|arm| arm.is_retired()).count()
     }
 
     /// The first `count` arms of the ranking.

@@ -1,0 +1,144 @@
+//! An outcome as plain data, for any serde format.
+
+use super::{Guarantee, Outcome, Question, Standing, StopReason};
+use crate::error::{Result, check_arm, check_epsilon, check_location, check_top, require_intact};
+use crate::instance::Problem;
+use crate::record::Record;
+use crate::stats::Summary;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// Every number is finite, because JSON has no others.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Outcome")]
+struct OutcomeData {
+    /// For a reader. Loading works it out again.
+    verdict: String,
+    selected: Vec<usize>,
+    stop_reason: StopReason,
+    question: Question,
+    /// What a certificate promises, whether or not there is one.
+    goal: Option<Guarantee>,
+    heuristic: bool,
+    exact: bool,
+    held_back: u64,
+    problem: Problem,
+    arms: Vec<ArmData>,
+    record: Record,
+}
+
+/// In the user's units and sign.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Arm")]
+struct ArmData {
+    name: Option<String>,
+    /// From 1.
+    rank: usize,
+    retired: bool,
+    rewards: Summary,
+    /// The adjusted mean or the quantile, where the run has one.
+    estimate: Option<f64>,
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let report = &self.report;
+        let mut ranks = vec![0; self.problem.arms()];
+        for (place, arm) in self.ranking().into_iter().enumerate() {
+            ranks[arm] = place + 1;
+        }
+        let arm_data = |(arm, standing): (usize, &Standing)| -> ArmData {
+            ArmData {
+                name: self.names.get(arm).cloned(),
+                rank: ranks[arm],
+                retired: standing.is_retired(),
+                rewards: self.problem.orient(standing.rewards),
+                estimate: self.estimate(arm).filter(|_| !report.estimates.is_empty()),
+            }
+        };
+        let data = OutcomeData {
+            verdict: self.table().verdict(),
+            selected: self.selected(),
+            stop_reason: report.stop,
+            question: report.question,
+            goal: self.goal(),
+            heuristic: report.heuristic,
+            exact: report.is_exact,
+            held_back: report.held_back,
+            problem: self.problem,
+            arms: report.standings.iter().enumerate().map(arm_data).collect(),
+            record: report.record.clone(),
+        };
+        data.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Outcome {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let data = OutcomeData::deserialize(deserializer)?;
+        data.into_outcome().map_err(de::Error::custom)
+    }
+}
+
+impl OutcomeData {
+    fn into_outcome(self) -> Result<Outcome> {
+        self.validate()?;
+        let Self { problem, arms, .. } = self;
+        let count = arms.len() as f64;
+        let standing = |arm: &ArmData| -> Standing {
+            Standing {
+                rewards: problem.orient(arm.rewards),
+                merit: match arm.retired {
+                    true => Standing::RETIRED,
+                    false => count - arm.rank as f64,
+                },
+            }
+        };
+        let estimate = |arm: &ArmData| -> f64 {
+            (arm.estimate).map_or(f64::NAN, |estimate| problem.orient_value(estimate))
+        };
+        let mut outcome = Outcome::new(problem, 0, |report| {
+            report.standings.extend(arms.iter().map(standing));
+            if arms.iter().any(|arm| arm.estimate.is_some()) {
+                report.estimates.extend(arms.iter().map(estimate));
+            }
+            (report.top, report.question) = (self.selected.len(), self.question);
+            (report.stop, report.goal) = (self.stop_reason, self.goal);
+            (report.heuristic, report.is_exact) = (self.heuristic, self.exact);
+            (report.held_back, report.record) = (self.held_back, self.record);
+        });
+        outcome.names = arms.into_iter().map_while(|arm| arm.name).collect();
+        let agrees = outcome.selected() == self.selected;
+        require_intact(agrees, "the selected arms do not rank first").map(|()| outcome)
+    }
+
+    fn validate(&self) -> Result<()> {
+        let arms = self.problem.setting()?.arms();
+        require_intact(self.arms.len() == arms, "some arms are missing or extra")?;
+        let mut ranks: Vec<usize> = self.arms.iter().map(|arm| arm.rank).collect();
+        ranks.sort_unstable();
+        require_intact(ranks.into_iter().eq(1..=arms), "the ranks are impossible")?;
+        for arm in &self.arms {
+            let is_finite = arm.estimate.is_none_or(f64::is_finite);
+            require_intact(is_finite, "an estimate is not a number")?;
+            if let Some(model) = self.problem.model() {
+                model.check_summary(&arm.rewards)?;
+            }
+        }
+        match self.question {
+            Question::Best => drop(check_top(self.selected.len(), arms)?),
+            Question::BetterThan { value } => drop(check_location("the value to beat", value)?),
+            Question::BetterThanArm { control, margin } => {
+                check_arm(control, arms)?;
+                check_location("the margin", margin)?;
+            }
+        }
+        if let Some(goal) = self.goal {
+            // Retirements can take delta past 1.
+            let is_sound = goal.delta > 0.0 && goal.question == self.question;
+            require_intact(is_sound, "the goal is impossible")?;
+            check_epsilon(goal.epsilon)?;
+            check_top(goal.rank, arms)?;
+        }
+        Ok(())
+    }
+}

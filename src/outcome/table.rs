@@ -1,0 +1,268 @@
+//! An outcome as a table with a verdict.
+
+use super::columns::{Column, NumberFormat};
+use super::names::Names;
+use super::verdict::verdict;
+use super::{Outcome, Question, Scope};
+use crate::confidence::Interval;
+use std::fmt::{self, Display, Formatter};
+
+const DEFAULT_ROWS: usize = 10;
+
+/// An interval is a search, so only this many rows get one.
+const ROWS_WITH_INTERVALS: usize = 30;
+
+/// The chance that any interval of a table misses.
+const TABLE_DELTA: f64 = 0.05;
+
+/// A printable view of an [`Outcome`]: the leading arms, any notes on reading them, and a
+/// one-line verdict.
+#[derive(Clone, Debug)]
+pub struct Table<'a> {
+    outcome: &'a Outcome,
+    names: Option<Vec<String>>,
+    rows: usize,
+}
+
+impl Outcome {
+    /// The table that the outcome prints as, with room to name the arms.
+    ///
+    /// ```
+    /// use bestarm::prelude::*;
+    ///
+    /// let mut prompts = from_fn(2, |arm| [6.5, 8.0][arm]);
+    /// let outcome = SequentialHalving::new(20).run(&mut prompts, &mut rand::rng())?;
+    /// assert_eq!(
+    ///     outcome.table().names(["terse", "step by step"]).to_string(),
+    ///     "rank  arm           pulls   mean\n\
+    ///     \x20  1  step by step     10  8.000\n\
+    ///     \x20  2  terse            10  6.500\n\
+    ///     Best guess after 20 pulls: step by step (not certified)."
+    /// );
+    /// # Ok::<(), bestarm::Error>(())
+    /// ```
+    ///
+    /// Where [gaps](Self::gap) can be bounded, each arm's gap to the leader or the control is
+    /// shown too. With 95% confidence all those intervals hold at once, whichever arm leads.
+    pub fn table(&self) -> Table<'_> {
+        Table {
+            outcome: self,
+            names: None,
+            rows: DEFAULT_ROWS.max(self.report.top),
+        }
+    }
+}
+
+impl Display for Outcome {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.table().fmt(f)
+    }
+}
+
+impl Table<'_> {
+    /// Names the arms, in order. Arms beyond the end of `names` keep their numbers.
+    ///
+    /// A name is printed on one line, and cut short if it is over 48 columns wide.
+    #[must_use]
+    pub fn names(self, names: impl IntoIterator<Item = impl Display>) -> Self {
+        let names = names.into_iter().take(self.outcome.problem.arms());
+        Self {
+            names: Some(names.map(|name| name.to_string()).collect()),
+            ..self
+        }
+    }
+
+    /// Shows this many arms, in place of 10. A control is shown wherever it ranks.
+    #[must_use]
+    pub fn rows(self, rows: usize) -> Self {
+        Self { rows, ..self }
+    }
+
+    /// The last line alone.
+    pub fn verdict(&self) -> String {
+        verdict(self.outcome, self.labels())
+    }
+
+    fn labels(&self) -> Names<'_> {
+        Names(self.names.as_ref().unwrap_or(&self.outcome.names))
+    }
+
+    fn control(&self) -> Option<usize> {
+        match self.outcome.report.question {
+            Question::BetterThanArm { control, .. } => Some(control),
+            _ => None,
+        }
+    }
+
+    /// The arm that gaps are measured from.
+    fn baseline(&self) -> usize {
+        self.control().unwrap_or(self.outcome.best)
+    }
+
+    fn lines(&self) -> Vec<Line> {
+        let outcome = self.outcome;
+        let mut ranked: Vec<(usize, usize)> = (0..).zip(outcome.leading(self.rows)).collect();
+        let is_hidden = |control: &usize| -> bool { ranked.iter().all(|(_, arm)| arm != control) };
+        if let Some(control) = self.control().filter(is_hidden) {
+            let is_ahead = |arm: &usize| -> bool { outcome.rank_order(*arm, control).is_lt() };
+            let place = (0..outcome.problem.arms()).filter(is_ahead).count();
+            ranked.push((place, control));
+        }
+        // The leader is chosen from the rewards, so every pair that it could be in has its share.
+        let arms = outcome.problem.arms() as f64;
+        let pairs = (arms - 1.0) * self.control().map_or(arms / 2.0, |_| 1.0);
+        let (baseline, delta) = (self.baseline(), TABLE_DELTA / pairs.max(1.0));
+        let line = |(place, arm): (usize, usize)| -> Line {
+            let is_bounded = arm != baseline && place < ROWS_WITH_INTERVALS;
+            Line {
+                place,
+                arm,
+                value: outcome.estimate(arm),
+                interval: is_bounded
+                    .then(|| outcome.gap(arm, baseline, delta).ok())
+                    .flatten(),
+            }
+        };
+        ranked.into_iter().map(line).collect()
+    }
+
+    fn columns(&self, lines: &[Line]) -> Vec<Column> {
+        let (outcome, baseline) = (self.outcome, self.baseline());
+        let format = NumberFormat::fitting(lines.iter().filter_map(|line| line.value));
+        let column = |heading: &str, cell: &dyn Fn(&Line) -> String| -> Column {
+            Column::new(heading, lines.iter().map(cell))
+        };
+        let pulls = |arm: usize| -> u64 { outcome.report.standings[arm].rewards.count() };
+        let mut columns = vec![
+            column("rank", &|line| (line.place + 1).to_string()),
+            column("arm", &|line| self.labels().label(line.arm)).on_the_left(),
+            column("pulls", &|line| pulls(line.arm).to_string()),
+            column(&self.value_heading(), &|line| {
+                line.value
+                    .map_or("-".to_owned(), |value| format.plain(value))
+            }),
+        ];
+        let has_intervals = lines.iter().any(|line| line.interval.is_some());
+        if has_intervals || !outcome.report.estimates.is_empty() && lines.len() > 1 {
+            let level = outcome.estimate(baseline);
+            columns.push(column("gap", &|line| match line.value.zip(level) {
+                _ if line.arm == baseline => String::new(),
+                Some((value, level)) => format.signed(value - level),
+                None => "-".to_owned(),
+            }));
+        }
+        if has_intervals {
+            let ends = |Interval { low, high }: Interval| -> String {
+                format!("{} to {}", format.signed(low), format.signed(high))
+            };
+            columns.push(column("95% interval", &|line| {
+                line.interval.map(ends).unwrap_or_default()
+            }));
+        }
+        columns.push(column("", &|line| self.mark(line).to_owned()).on_the_left());
+        columns
+    }
+
+    fn value_heading(&self) -> String {
+        let Outcome {
+            problem, report, ..
+        } = self.outcome;
+        match problem.quantile_level() {
+            _ if report.estimates.is_empty() && problem.is_clipped() => "clipped mean".to_owned(),
+            _ if report.estimates.is_empty() => "mean".to_owned(),
+            Some(0.5) => "median".to_owned(),
+            Some(level) => format!("{level:?} quantile"),
+            None => "adjusted mean".to_owned(),
+        }
+    }
+
+    fn mark(&self, line: &Line) -> &'static str {
+        let report = &self.outcome.report;
+        if report.standings[line.arm].is_retired() {
+            "retired"
+        } else if self.control() == Some(line.arm) {
+            "control"
+        } else if report.question != Question::Best && line.place < report.top {
+            "selected"
+        } else {
+            ""
+        }
+    }
+
+    /// What a reader needs in order not to misread these lines.
+    fn notes(&self, lines: &[Line]) -> impl Iterator<Item = String> {
+        let Outcome {
+            problem, report, ..
+        } = self.outcome;
+        let is_adjusted = !report.estimates.is_empty() && problem.quantile_level().is_none();
+        let adjustment = is_adjusted.then(|| match problem.examples() {
+            Some(_) => "Means are adjusted for which examples each arm was scored on.".to_owned(),
+            None => "Means are adjusted for when each arm was pulled.".to_owned(),
+        });
+        let has_intervals = lines.iter().any(|line| line.interval.is_some());
+        let assumption = match self.outcome.scope_of_gaps() {
+            Scope::Stationary => ", assuming no drift",
+            Scope::Drifting => ", averaged over the run",
+            Scope::TheseExamples => ", on these examples",
+            Scope::Population => ", in the population",
+        };
+        let gaps = has_intervals.then(|| {
+            let baseline = self.labels().label(self.baseline());
+            let spans_zero = |line: &Line| -> bool {
+                line.interval.is_some_and(|interval| interval.contains(0.0))
+            };
+            let contrast = if self.outcome.is_certified() && lines.iter().any(spans_zero) {
+                " A certificate takes less evidence than these intervals."
+            } else {
+                ""
+            };
+            format!("Gaps are to {baseline}{assumption}.{contrast}")
+        });
+        let upset = self.upset(lines).map(|arm| {
+            let name = self.labels().label(arm);
+            format!("{name} looks better than its rank, but on fewer or different pulls.")
+        });
+        [adjustment, gaps, upset].into_iter().flatten()
+    }
+
+    /// An arm outside the answer that shows a better value than one in it.
+    fn upset(&self, lines: &[Line]) -> Option<usize> {
+        let Outcome {
+            problem, report, ..
+        } = self.outcome;
+        let score = |line: &Line| -> Option<f64> { Some(problem.orient_value(line.value?)) };
+        let (answer, others) = lines.split_at_checked(report.top.max(1))?;
+        let least = answer.iter().filter_map(score).reduce(f64::min)?;
+        let is_upset = |line: &&Line| -> bool {
+            score(line) > Some(least) && !report.standings[line.arm].is_retired()
+        };
+        others.iter().find(is_upset).map(|line| line.arm)
+    }
+}
+
+impl Display for Table<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let lines = self.lines();
+        let columns = self.columns(&lines);
+        for row in 0..=lines.len() {
+            let cells: Vec<String> = columns.iter().map(|column| column.cell(row)).collect();
+            writeln!(f, "{}", cells.join("  ").trim_end())?;
+        }
+        match self.outcome.problem.arms().saturating_sub(lines.len()) {
+            0 => {}
+            rest => writeln!(f, "{}  and {rest} more", " ".repeat(columns[0].width))?,
+        }
+        self.notes(&lines)
+            .try_for_each(|note| writeln!(f, "{note}"))?;
+        f.write_str(&self.verdict())
+    }
+}
+
+/// One arm's figures, in the user's sign.
+struct Line {
+    /// In the ranking, from 0.
+    place: usize,
+    arm: usize,
+    value: Option<f64>,
+    interval: Option<Interval>,
+}

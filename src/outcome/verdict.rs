@@ -1,0 +1,160 @@
+//! The sentence that says what a run has proved, and no more.
+
+use super::names::Names;
+use super::{Guarantee, Outcome, Question, Scope, StopReason};
+
+pub(super) fn verdict(outcome: &Outcome, names: Names<'_>) -> String {
+    let pulls = match outcome.pulls() {
+        1 => "1 pull".to_owned(),
+        count => format!("{count} pulls"),
+    };
+    let answer = Answer { outcome, names };
+    let guarantee = outcome.guarantee();
+    if outcome.is_exact() {
+        let (rank, epsilon) = (outcome.report.top, guarantee.map(|promise| promise.epsilon));
+        let claim = answer.claim(rank, epsilon.unwrap_or(0.0));
+        let scope = answer.scope(Scope::TheseExamples);
+        return format!("Exact after {pulls}: {claim} ({scope}).");
+    }
+    let Some(promise) = guarantee else {
+        let (guess, state, advice) = (answer.guess(), state(outcome), advice(outcome));
+        return format!("Best guess after {pulls}: {guess} ({state}not certified).{advice}");
+    };
+    let Guarantee { delta, .. } = promise;
+    let claim = answer.claim(promise.rank, promise.epsilon);
+    let scope = answer.scope(promise.scope);
+    let basis = if outcome.is_heuristic() {
+        ", heuristic: not proven"
+    } else {
+        ""
+    };
+    format!("Certified after {pulls}: {claim} (delta = {delta:?}{basis}; {scope}).")
+}
+
+/// The selected arms, in words.
+struct Answer<'a> {
+    outcome: &'a Outcome,
+    names: Names<'a>,
+}
+
+impl Answer<'_> {
+    fn guess(&self) -> String {
+        let guess = match self.bar() {
+            Some(bar) if self.outcome.report.top == 0 => format!("no arm is better than {bar}"),
+            Some(bar) => format!("{} better than {bar}", self.subject()),
+            None => self.names.list(&self.outcome.selected()),
+        };
+        guess + &self.measure()
+    }
+
+    fn claim(&self, rank: usize, epsilon: f64) -> String {
+        let (selected, retired) = (self.outcome.report.top, self.outcome.retired_count());
+        let remaining = self.outcome.problem.arms() - retired;
+        let subject = self.subject();
+        let claim = match (self.bar(), rank, epsilon > 0.0) {
+            (None, ..) if retired > 0 && remaining <= selected => {
+                return format!("{subject} all that is left, with {retired} retired");
+            }
+            (None, 1, false) => format!("{subject} the best"),
+            (None, 1, true) => format!("{subject} within {epsilon:?} of the best"),
+            (None, _, false) => format!("{subject} in the top {rank}"),
+            (None, _, true) => format!("{subject} within {epsilon:?} of the top {rank}"),
+            (Some(bar), _, has_slack) => {
+                let slack = has_slack.then(|| format!(" by more than {epsilon:?}"));
+                let slack = slack.unwrap_or_default();
+                match selected {
+                    0 => format!("no arm is better than {bar}{slack}"),
+                    _ => format!("{subject} better than {bar}, and no other arm is{slack}"),
+                }
+            }
+        };
+        let field = match retired {
+            0 => String::new(),
+            _ => format!(", leaving out {retired} retired"),
+        };
+        claim + &self.measure() + &field
+    }
+
+    /// The selected arms, with their verb.
+    fn subject(&self) -> String {
+        let selected = self.outcome.selected();
+        let verb = if selected.len() == 1 { "is" } else { "are" };
+        format!("{} {verb}", self.names.list(&selected))
+    }
+
+    /// What an arm has to beat, unless it is the other arms.
+    fn bar(&self) -> Option<String> {
+        match self.outcome.report.question {
+            Question::Best => None,
+            Question::BetterThan { value } => Some(format!("{value:?}")),
+            Question::BetterThanArm { control, margin } => {
+                let control = self.names.label(control);
+                Some(match self.outcome.problem.orient_value(margin) {
+                    0.0 => control,
+                    offset @ 0.0.. => format!("{control} plus {offset:?}"),
+                    offset => format!("{control} minus {:?}", -offset),
+                })
+            }
+        }
+    }
+
+    /// What the arms are judged by, unless it is their plain means.
+    fn measure(&self) -> String {
+        let problem = self.outcome.problem;
+        let clipping = problem.model().filter(|_| problem.is_clipped());
+        let clipping = clipping.and_then(|model| model.range());
+        let clipping = clipping.map(|(low, high)| format!(" clipped to {low:?}..{high:?}"));
+        match (problem.quantile_level(), clipping.unwrap_or_default()) {
+            (Some(0.5), clipping) => format!(", by the median{clipping}"),
+            (Some(level), clipping) => format!(", by the {level:?} quantile{clipping}"),
+            (None, clipping) if clipping.is_empty() => clipping,
+            (None, clipping) => format!(", by the mean of rewards{clipping}"),
+        }
+    }
+
+    fn scope(&self, scope: Scope) -> String {
+        let examples = self.outcome.problem.examples().unwrap_or(0);
+        match scope {
+            Scope::Stationary => "assumes no drift".to_owned(),
+            Scope::Drifting => "allows drift that leaves the answer the same".to_owned(),
+            Scope::TheseExamples => format!("about these scores on {examples} examples only"),
+            Scope::Population => "about the population that the examples come from".to_owned(),
+        }
+    }
+}
+
+/// Why there is no certificate, where that is not plain.
+fn state(outcome: &Outcome) -> &'static str {
+    match outcome.stop_reason() {
+        StopReason::Completed | StopReason::Certified => "",
+        StopReason::Running => "still running; ",
+        StopReason::PullCap => "reached the cap on pulls; ",
+        StopReason::Deadline => "out of time; ",
+        StopReason::Interrupted => "interrupted; ",
+        StopReason::ModelRefuted => "the rewards break the declared model; ",
+    }
+}
+
+/// What the user can do about it.
+fn advice(outcome: &Outcome) -> String {
+    let report = &outcome.report;
+    let has_no_slack = report.goal.is_some_and(|goal| goal.epsilon == 0.0);
+    let advice = match (report.stop, report.question) {
+        (StopReason::ModelRefuted, _) => {
+            " Declare `.clipped(low, high)`, `.bounded(low, high)` or `.quantile(level)` instead."
+        }
+        _ if report.held_back > 0 => {
+            let count = report.held_back;
+            return format!(" Results held back by an outstanding ticket: {count}.");
+        }
+        _ if report.goal.is_some_and(|goal| goal.delta >= 1.0) => {
+            " Too many arms were retired for a certificate at this delta."
+        }
+        (StopReason::PullCap, Question::Best) if has_no_slack => {
+            " If the best arms may tie, set an epsilon."
+        }
+        (StopReason::PullCap, _) if has_no_slack => " If an arm may tie with it, set an epsilon.",
+        _ => "",
+    };
+    advice.to_owned()
+}
