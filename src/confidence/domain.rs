@@ -86,11 +86,7 @@ impl Domain {
 
     #[cold]
     pub(crate) fn rejection(&self, arm: usize, value: f64) -> Error {
-        Error::InvalidReward {
-            arm,
-            value,
-            expected: self.to_string(),
-        }
+        Error::invalid_reward(arm, value, self.to_string())
     }
 }
 

@@ -13,14 +13,26 @@ pub struct Problem {
     model: Option<RewardModel>,
     minimizing: bool,
     examples: Option<usize>,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
     stationary: bool,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
     clipped: bool,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
     quantile: Option<f64>,
-    #[cfg_attr(feature = "serde", serde(skip))]
-    sampled: bool,
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
+    fresh_examples: bool,
 }
 
 impl Problem {
@@ -35,7 +47,7 @@ impl Problem {
             stationary: false,
             clipped: false,
             quantile: None,
-            sampled: false,
+            fresh_examples: false,
         }
     }
 
@@ -128,7 +140,7 @@ impl Problem {
     #[must_use]
     pub fn fresh_examples(self) -> Self {
         Self {
-            sampled: true,
+            fresh_examples: true,
             ..self
         }
     }
@@ -154,7 +166,7 @@ impl Problem {
     /// Whether the shared examples are independent draws from a population.
     #[inline]
     pub fn has_fresh_examples(&self) -> bool {
-        self.sampled
+        self.fresh_examples
     }
 
     /// The same facts about another number of arms.

@@ -1,6 +1,10 @@
 //! What a certificate promises.
 
-use crate::error::{Result, check_delta, check_epsilon, check_top};
+use crate::error::{Result, check_delta, check_epsilon, check_top, require};
+use crate::instance::Setting;
+
+/// A promise that is more likely broken than kept is no promise.
+const MAX_DELTA: f64 = 0.5;
 
 /// What is asked about the arms. "Better" follows the direction of the problem.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -62,13 +66,22 @@ pub struct Guarantee {
     /// 1 for the best arm; k for the top k.
     pub rank: usize,
     /// What is asked.
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
     pub question: Question,
     /// What the answer is about.
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
     pub scope: Scope,
     /// How many arms were retired. The promise is about the others alone.
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
     pub retired: usize,
 }
 
@@ -90,10 +103,33 @@ impl Guarantee {
         }
     }
 
-    /// Checks the values against a problem with `arms` arms.
+    /// Checks a promise before a run starts. It refuses two slips that would certify nearly
+    /// anything, which [`Self::validate`] lets a saved study keep.
+    pub(crate) fn check(&self, setting: Setting) -> Result<()> {
+        self.validate(setting.arms())?;
+        let Self { delta, epsilon, .. } = *self;
+        let wanted = "at most 0.5 (it is the chance of an error: 0.05 for 95% confidence)";
+        require("delta", delta, delta <= MAX_DELTA, wanted)?;
+        let range = setting.model().and_then(|model| model.range());
+        let is_narrower = range.is_none_or(|(low, high)| epsilon < high - low);
+        let wanted = "less than the width of the reward range (it is in the rewards' own units)";
+        require("epsilon", epsilon, is_narrower, wanted).map(drop)
+    }
+
+    /// Checks that the values mean something for `arms` arms.
     pub(crate) fn validate(&self, arms: usize) -> Result<()> {
         check_delta(self.delta)?;
         check_epsilon(self.epsilon)?;
         check_top(self.rank, arms).map(drop)
+    }
+
+    /// What is left of the promise after `retirements` that may have depended on the rewards, for
+    /// a proof that spends `delta` on each set of `rank` arms that could be the best remaining.
+    /// There are C(rank + retirements, rank) such sets. It is `None` once it says nothing.
+    pub(crate) fn after_retiring(self, retirements: usize) -> Option<Self> {
+        let (fewer, more) = (self.rank.min(retirements), self.rank.max(retirements));
+        let sets = (1..=fewer).fold(1.0, |sets, step| sets * (more + step) as f64 / step as f64);
+        let delta = self.delta * sets;
+        (retirements == 0 || delta <= MAX_DELTA).then_some(Self { delta, ..self })
     }
 }

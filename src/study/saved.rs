@@ -1,20 +1,23 @@
-//! Saving a study, and checking one that is loaded.
+//! Saving and loading a study.
 
 use super::Study;
+use super::facts::Facts;
 use super::ledger::Ledger;
-use crate::algorithm::{Algorithm, Report, Search};
+use crate::algorithm::Algorithm;
 use crate::anytime::*;
 use crate::elimination::Schedule;
-use crate::error::{Result, require_intact};
+use crate::error::{Error, Result};
 use crate::fixed_budget::*;
 use crate::fixed_confidence::*;
 use crate::instance::Problem;
 use crate::paired::{PairedHalving, PairedRacing};
-use crate::saving;
+pub use crate::saving::Saved;
+use crate::saving::version_1;
 use crate::stats::Summary;
 use crate::strategy::{BudgetStrategy, Strategy};
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::any::type_name;
 use std::collections::BTreeMap;
 
 /// The name under which the [`Study`] of an algorithm is saved. Loading a study as another
@@ -26,18 +29,46 @@ use std::collections::BTreeMap;
 pub trait SavedName {
     /// It must never change, or older files will not load.
     const NAME: &'static str;
+
+    /// The name in the file. A generic algorithm adds the names of its parts.
+    fn kind() -> String {
+        Self::NAME.to_owned()
+    }
 }
 
 impl<A: SavedName> SavedName for &A {
     const NAME: &'static str = A::NAME;
+
+    fn kind() -> String {
+        A::kind()
+    }
 }
 
 impl<P, S, R> SavedName for Strategy<P, S, R> {
     const NAME: &'static str = "Strategy";
+
+    fn kind() -> String {
+        with_parts(Self::NAME, type_name::<(P, S, R)>())
+    }
 }
 
 impl<P, R> SavedName for BudgetStrategy<P, R> {
     const NAME: &'static str = "BudgetStrategy";
+
+    fn kind() -> String {
+        with_parts(Self::NAME, type_name::<(P, R)>())
+    }
+}
+
+/// `name`, and a flat list of the types named in `parts`. Paths, lifetimes and punctuation are
+/// left out, since they change when a type is moved and from one compiler to the next.
+fn with_parts(name: &str, parts: &str) -> String {
+    let paths = parts.split(|c: char| !c.is_alphanumeric() && !"_:'".contains(c));
+    let names: Vec<&str> = paths
+        .filter_map(|path| path.rsplit(':').next())
+        .filter(|name| !name.is_empty() && !name.starts_with('\''))
+        .collect();
+    format!("{name}<{}>", names.join(", "))
 }
 
 macro_rules! saved_names {
@@ -57,66 +88,29 @@ saved_names! {
     SuccessiveElimination TrackAndStop UniformExploration
 }
 
-type Saved<S> = (Problem, u64, Ledger, BTreeMap<usize, Summary>, S);
-
 impl<A: Algorithm<Search: Serialize> + SavedName> Serialize for Study<A> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self {
-            problem,
-            seed,
-            ledger,
-            retired,
-            search,
-        } = self;
-        saving::save(
-            A::NAME,
-            &(problem, seed, ledger, retired, search),
-            serializer,
-        )
+        Saved::write(&A::kind(), &self.facts(), serializer)
     }
 }
 
 impl<'de, A: Algorithm<Search: DeserializeOwned> + SavedName> Deserialize<'de> for Study<A> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        saving::load(A::NAME, deserializer, Self::restore)
+        Self::try_from(Saved::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }
 
-impl<A: Algorithm> Study<A> {
-    fn restore((problem, seed, mut ledger, retired, search): Saved<A::Search>) -> Result<Self> {
-        let (setting, arms) = (problem.setting()?, problem.arms());
-        let possible = retired.len() < arms
-            && retired
-                .iter()
-                .all(|(&arm, late)| arm < arms && late.is_intact());
-        require_intact(possible, "a retired arm is impossible")?;
-        setting.check_sharing(search.shares_examples())?;
-        ledger.restore(problem, |arm| retired.contains_key(&arm))?;
-        for (arm, reward) in ledger.held_back() {
-            problem.domain().check(arm, reward)?;
-        }
-        search.validate(setting, &ledger.open_pulls())?;
+impl<A: Algorithm<Search: DeserializeOwned> + SavedName> TryFrom<Saved> for Study<A> {
+    type Error = Error;
 
-        let mut report = Report::default();
-        search.report(&mut report);
-        let marked = (0..)
-            .zip(&report.standings)
-            .filter(|(_, standing)| standing.is_retired());
-        let agrees = report.standings.len() == arms
-            && marked.map(|(arm, _)| arm).eq(retired.keys().copied());
-        require_intact(agrees, "the retired arms are misrecorded")?;
-        if let Some(model) = setting.model() {
-            let totals = report.standings.iter().map(|standing| &standing.rewards);
-            totals
-                .chain(retired.values())
-                .try_for_each(|rewards| model.check_summary(rewards).map(drop))?;
-        }
-        Ok(Self {
-            problem,
-            seed,
-            ledger,
-            retired,
-            search,
-        })
+    fn try_from(saved: Saved) -> Result<Self> {
+        saved.open(&A::kind(), read_version_1, Self::from_facts)
     }
+}
+
+fn read_version_1<S: DeserializeOwned>(bytes: &[u8]) -> Result<Facts<'static, S>> {
+    type Front = (Problem, u64, Ledger, BTreeMap<usize, Summary>);
+    let ((problem, seed, ledger, retired), rest) = version_1::read_front::<Front>(bytes, vec![])?;
+    let search = version_1::read(rest, ledger.open_pulls())?;
+    Ok(Facts::plain(problem, seed, ledger, retired, search))
 }
