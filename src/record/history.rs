@@ -1,5 +1,6 @@
 //! Each arm's totals in each period of fixed, random shares.
 
+use crate::error::{MAX_PULLS, Result, require_intact};
 use crate::stats::Summary;
 
 /// How the pulls of a period were assigned to its arms.
@@ -9,7 +10,8 @@ pub(crate) enum Dealing {
     /// Each pull by a draw of its own. Rewards in a range are dealt so.
     #[default]
     Independent,
-    /// In short rounds, each with the same counts in a fresh random order.
+    /// In short rounds, each with the same counts in a fresh random order. A period holds whole
+    /// rounds, and says nothing about a pair whose counts are not in the ratio of their shares.
     Rounds,
 }
 
@@ -33,6 +35,7 @@ pub(crate) struct Period<'a> {
     pub pulls: u64,
     /// Whether a prediction, within the range of the rewards, was taken off each reward.
     pub is_predicted: bool,
+    pub dealing: Dealing,
 }
 
 impl<'a> Period<'a> {
@@ -48,12 +51,14 @@ struct Heading {
     first_cell: usize,
     pulls: u64,
     is_predicted: bool,
+    dealing: Dealing,
 }
 
 /// The periods of a run, oldest first. Higher rewards are better.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct History {
+    /// How the periods that are added from now on were dealt.
     pub dealing: Dealing,
     headings: Vec<Heading>,
     cells: Vec<Cell>,
@@ -83,6 +88,7 @@ impl History {
             first_cell: self.cells.len(),
             pulls: cells.iter().map(|cell| cell.rewards.count()).sum(),
             is_predicted,
+            dealing: self.dealing,
         });
         self.cells.extend_from_slice(cells);
     }
@@ -92,7 +98,7 @@ impl History {
         let is_alike = |(a, b): (&Cell, &Cell)| -> bool { (a.arm, a.share) == (b.arm, b.share) };
         let Some(last) = self.headings.last_mut().filter(|last| {
             let own = &self.cells[last.first_cell..];
-            last.is_predicted == is_predicted
+            (last.is_predicted, last.dealing) == (is_predicted, self.dealing)
                 && own.len() == cells.len()
                 && own.iter().zip(cells).all(is_alike)
         }) else {
@@ -111,6 +117,29 @@ impl History {
             cells: &self.cells[heading.first_cell..end],
             pulls: heading.pulls,
             is_predicted: heading.is_predicted,
+            dealing: heading.dealing,
         })
+    }
+
+    /// Checks a restored history of this many `arms`.
+    pub(crate) fn validate(&self, arms: usize) -> Result<()> {
+        let starts = self.headings.iter().map(|heading| heading.first_cell);
+        let bounds = starts.chain([self.cells.len()]);
+        let is_laid_out = bounds.clone().next() == Some(0) && bounds.is_sorted();
+        require_intact(is_laid_out, "the periods overlap")?;
+        let mut total = 0;
+        for Period { cells, pulls, .. } in self.periods() {
+            let is_possible = |cell: &Cell| -> bool {
+                cell.arm < arms && cell.share > 0.0 && cell.share <= 1.0 && cell.rewards.is_intact()
+            };
+            let counts = cells.iter().map(|cell| cell.rewards.count());
+            total = pulls.saturating_add(total);
+            let holds = cells.iter().all(is_possible)
+                && cells.is_sorted_by(|a, b| a.arm < b.arm)
+                && counts.fold(0, u64::saturating_add) == pulls
+                && total <= MAX_PULLS;
+            require_intact(holds, "a period's shares or totals are impossible")?;
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,20 @@
 //! What a run keeps besides each arm's totals, so that its arms can be compared like with like.
 
+mod account;
+mod bet;
+mod bounded;
+mod contrast;
+mod gaps;
 mod history;
+mod ladder;
+mod normal;
 
-pub(crate) use history::{Cell, Dealing, History};
+pub(crate) use bet::log_wealth;
+pub(crate) use history::{Cell, Dealing, History, Period};
+
+use crate::confidence::Interval;
+use crate::error::Result;
+use crate::instance::Setting;
 
 /// The pulls of a run, in as much detail as comparing its arms takes.
 ///
@@ -20,5 +32,42 @@ impl Record {
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.history.clear();
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.history.is_empty()
+    }
+
+    /// Checks a restored record of this many `arms`.
+    pub(crate) fn validate(&self, arms: usize) -> Result<()> {
+        self.history.validate(arms)
+    }
+
+    /// An interval for `a` less `b`, in the search's sign, that holds at any time.
+    pub(crate) fn gap(&self, setting: Setting, a: usize, b: usize, delta: f64) -> Result<Interval> {
+        self.history.gap(setting, a, b, delta)
+    }
+
+    /// An interval for the level of `a` over that of `b`, less 1.
+    pub(crate) fn lift(
+        &self,
+        setting: Setting,
+        a: usize,
+        b: usize,
+        delta: f64,
+    ) -> Result<Interval> {
+        self.history.lift(setting, a, b, delta)
+    }
+
+    /// The most by which a challenger can be better than a leader.
+    pub(crate) fn least_epsilon(
+        &self,
+        setting: Setting,
+        leaders: &[usize],
+        challengers: &[usize],
+        delta: f64,
+    ) -> Result<f64> {
+        self.history
+            .least_epsilon(setting, leaders, challengers, delta)
     }
 }

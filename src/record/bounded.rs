@@ -1,0 +1,138 @@
+//! Bets on rewards in a range.
+
+use super::bet::log_wealth;
+use super::contrast::{Leg, Step};
+use super::history::Dealing;
+use super::ladder::{self, Rung};
+use crate::instance::Setting;
+use crate::numeric::log_sum_exp;
+
+/// The most of its wealth that a bet may lose on one reward.
+const MOST_LOST: f64 = 0.9;
+
+/// How a bet with no baseline spreads its capital: on the end of the range that the user calls
+/// low, where rare events are; on the middle; on the other end; and evenly on every value.
+const CAPITAL_AT_POINTS: [f64; 3] = [0.4, 0.25, 0.1];
+const CAPITAL_SPREAD: f64 = 0.25;
+
+/// Where the winnings of the even spread are sampled, in deviations about the best baseline.
+const SAMPLES: [f64; 7] = [-2.5, -1.5, -0.6, 0.0, 0.6, 1.5, 2.5];
+
+/// The winnings of a ladder of stakes on the claim that some steps measure a high value.
+#[derive(Clone, Debug)]
+pub(super) struct Bets {
+    range: (f64, f64),
+    is_minimizing: bool,
+    is_stationary: bool,
+    pub rungs: Vec<Rung>,
+}
+
+impl Bets {
+    /// Before any step. Stakes too small to matter within a total `weight` are left out.
+    pub(super) fn new(setting: Setting, range: (f64, f64), weight: f64) -> Self {
+        let width = range.1 - range.0;
+        let least = 1.0 / (width * weight.max(1.0).sqrt());
+        let rungs = ladder::rungs(4.0 * MOST_LOST / width);
+        Self {
+            range,
+            is_minimizing: setting.problem().is_minimizing(),
+            is_stationary: setting.is_stationary(),
+            rungs: rungs.take_while(|rung| rung.stake >= least).collect(),
+        }
+    }
+
+    pub(super) fn add(&mut self, step: &Step) {
+        let (low, high) = self.range;
+        // The places of two arms in a round depend on each other, which Cauchy-Schwarz undoes.
+        let is_entangled = step.dealing == Dealing::Rounds
+            && !self.is_stationary
+            && step.legs.iter().all(|leg| leg.scale != 0.0);
+        let power = if is_entangled { 2.0 } else { 1.0 };
+        for rung in &mut self.rungs {
+            let bet = Bet {
+                step,
+                stake: power * rung.stake,
+                range: if step.is_predicted {
+                    (low - high, high - low)
+                } else {
+                    (low, high)
+                },
+            };
+            let won = match step.legs.map(|leg| leg.baseline) {
+                [Some(first), second] => bet.winnings([first, second.unwrap_or(first)]),
+                [None, _] => bet.blind_winnings(self.is_minimizing),
+            };
+            rung.log_wealth += won / power;
+        }
+    }
+}
+
+/// One stake on one step.
+struct Bet<'a> {
+    step: &'a Step,
+    stake: f64,
+    range: (f64, f64),
+}
+
+impl Bet<'_> {
+    /// The least and the greatest baseline at which `leg` cannot lose too much.
+    fn safe_baselines(&self, leg: &Leg) -> (f64, f64) {
+        let ((low, high), reach) = (self.range, MOST_LOST / (self.stake * leg.scale));
+        if leg.scale > 0.0 {
+            (low, high.min(low + reach))
+        } else if leg.scale < 0.0 {
+            (low.max(high + reach), high)
+        } else {
+            (low, high)
+        }
+    }
+
+    /// The log of what the bet wins, with each leg's baseline moved to the nearest safe one.
+    fn winnings(&self, baselines: [f64; 2]) -> f64 {
+        let ((low, high), mut won, mut expected) = (self.range, 0.0, 0.0);
+        for (leg, baseline) in self.step.legs.iter().zip(baselines) {
+            let (least, most) = self.safe_baselines(leg);
+            let baseline = baseline.max(least).min(most);
+            won += log_wealth(&leg.rewards, baseline, self.stake * leg.scale, low, high);
+            expected += leg.sign() * baseline;
+        }
+        won + self.stake * self.step.weight * expected
+    }
+
+    /// [`Self::winnings`] with no earlier rewards to go by, as a mixture over one baseline.
+    fn blind_winnings(&self, is_minimizing: bool) -> f64 {
+        let (low, high) = self.range;
+        let mut points = [low, low.midpoint(high), high];
+        if is_minimizing {
+            points.reverse();
+        }
+        let at_points = points.into_iter().zip(CAPITAL_AT_POINTS);
+        let at_points = at_points.map(|(point, capital)| capital.ln() + self.winnings([point; 2]));
+        log_sum_exp(at_points.chain([CAPITAL_SPREAD.ln() + self.spread_winnings()]))
+    }
+
+    /// A lower bound on the winnings of capital spread evenly over the baselines that are safe
+    /// for both legs. Their log is concave in the baseline, so it lies above its chords.
+    fn spread_winnings(&self) -> f64 {
+        let [first, second] = self.step.legs.map(|leg| self.safe_baselines(&leg));
+        let (least, most) = (first.0.max(second.0), first.1.min(second.1));
+        let (mut curvature, mut pull) = (0.0, 0.0);
+        for leg in &self.step.legs {
+            let (stake, count) = (self.stake * leg.scale, leg.rewards.weight());
+            curvature += count * stake * stake;
+            pull += count * stake * (stake * leg.rewards.mean_above(least) - 1.0)
+                + self.stake * self.step.weight * leg.sign();
+        }
+        if least >= most || curvature == 0.0 {
+            return self.winnings([least.midpoint(most); 2]);
+        }
+        let best = (least + pull / curvature).clamp(least, most);
+        let samples = SAMPLES.map(|deviations| {
+            let baseline = (best + deviations / curvature.sqrt()).clamp(least, most);
+            (baseline, self.winnings([baseline; 2]))
+        });
+        log_sum_exp(samples.windows(2).map(|ends| {
+            ((ends[1].0 - ends[0].0) / (most - least)).ln() + ends[0].1.midpoint(ends[1].1)
+        }))
+    }
+}
