@@ -93,7 +93,7 @@ fn simulated(criterion: &mut Criterion) {
     }
 }
 
-fn closure<T: Reward, Sum: std::iter::Sum + Into<f64> + From<T>>(
+fn closure<T: Reward<K>, Sum: std::iter::Sum + Into<f64> + From<T>, K>(
     criterion: &mut Criterion,
     name: &str,
     evaluate: impl Fn(&mut Xoshiro256PlusPlus, usize) -> T,
@@ -134,16 +134,16 @@ fn closure<T: Reward, Sum: std::iter::Sum + Into<f64> + From<T>>(
 fn closures(criterion: &mut Criterion) {
     let means = polynomial_gaps(16, 0.6, 0.3, 1.0).unwrap();
     let coins = thresholds(&means);
-    closure::<f64, f64>(criterion, "closure, score", |rng, arm| {
+    closure::<f64, f64, _>(criterion, "closure, score", |rng, arm| {
         means[arm] + rng.random::<f64>()
     });
-    closure::<f64, f64>(criterion, "closure, normal", |rng, arm| {
+    closure::<f64, f64, _>(criterion, "closure, normal", |rng, arm| {
         means[arm] + support::draw(rng)
     });
-    closure::<bool, u32>(criterion, "closure, coin", |rng, arm| {
+    closure::<bool, u32, _>(criterion, "closure, coin", |rng, arm| {
         rng.random::<f64>() < means[arm]
     });
-    closure::<bool, u32>(criterion, "closure, tuned coin", |rng, arm| {
+    closure::<bool, u32, _>(criterion, "closure, tuned coin", |rng, arm| {
         toss(rng, coins[arm])
     });
 }

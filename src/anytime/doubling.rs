@@ -2,7 +2,7 @@
 
 use super::checks::validate_arms;
 use crate::algorithm::{Pull, Search, SearchRng, Step};
-use crate::elimination::{Halving, Knockout, Schedule, rounds_to_reach};
+use crate::elimination::{Halving, Knockout, Schedule, pull_one, rounds_to_reach};
 use crate::error::{
     Error, MAX_ARMS, MAX_PULLS, Result, check_arms, check_budget, check_size, require_intact,
 };
@@ -174,6 +174,36 @@ impl Search for DoublingSearch {
         }
     }
 
+    #[inline]
+    fn pull_each(
+        &mut self,
+        most: u64,
+        evaluate: impl FnMut(usize) -> Result<f64>,
+    ) -> Result<Option<u64>> {
+        let most = most.min(self.doubling.max_pulls - self.asked);
+        let (sweeps @ 1.., false) = (self.knockout.whole_sweeps(most), self.is_done()) else {
+            return pull_one(self, evaluate);
+        };
+        let round = self.current_round();
+        let pulls = self
+            .knockout
+            .pull_sweeps(sweeps, evaluate, |arm, rewards| {
+                self.asked += rewards.count();
+                self.told += rewards.count();
+                self.standings[arm].rewards.merge(rewards);
+                self.reached[arm] = round;
+            })?;
+        if self.knockout.round_is_complete() {
+            self.cut();
+        }
+        Ok(Some(pulls))
+    }
+
+    #[inline]
+    fn is_next_pull_needed(&self) -> bool {
+        self.knockout.has_unasked()
+    }
+
     fn retire(&mut self, arms: &[usize]) -> usize {
         if self.is_done() || arms.len() >= self.order.len() {
             return 0;
@@ -223,6 +253,7 @@ impl Search for DoublingSearch {
         // An empty pass over all of the arms sizes the buffers, so that no later pass allocates.
         let rounds = self.knockout.schedule_mut().reset(1, false);
         rounds.reserve(MOST_ROUNDS);
+        self.knockout.reserve(arms);
         self.knockout.enter(0..arms);
         self.knockout.begin(&mut self.rng);
         self.open_pass();

@@ -41,6 +41,14 @@ impl Arm for AnyArm {
     fn mean(&self) -> Option<f64> {
         self.0.dyn_mean()
     }
+
+    fn clipped_mean(&self, low: f64, high: f64) -> Option<f64> {
+        self.0.dyn_clipped_mean(low, high)
+    }
+
+    fn true_quantile(&self, level: f64) -> Option<f64> {
+        self.0.dyn_true_quantile(level)
+    }
 }
 
 /// [`Arm`] without the generic methods that rule out trait objects.
@@ -49,6 +57,8 @@ trait DynArm {
     fn dyn_sample_summary(&self, count: u64, domain: &Domain, rng: &mut dyn Rng)
     -> Option<Summary>;
     fn dyn_mean(&self) -> Option<f64>;
+    fn dyn_clipped_mean(&self, low: f64, high: f64) -> Option<f64>;
+    fn dyn_true_quantile(&self, level: f64) -> Option<f64>;
 }
 
 impl<A: Arm> DynArm for A {
@@ -67,5 +77,13 @@ impl<A: Arm> DynArm for A {
 
     fn dyn_mean(&self) -> Option<f64> {
         self.mean()
+    }
+
+    fn dyn_clipped_mean(&self, low: f64, high: f64) -> Option<f64> {
+        self.clipped_mean(low, high)
+    }
+
+    fn dyn_true_quantile(&self, level: f64) -> Option<f64> {
+        self.true_quantile(level)
     }
 }

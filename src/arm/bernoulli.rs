@@ -41,4 +41,13 @@ impl Arm for Bernoulli {
     fn mean(&self) -> Option<f64> {
         Some(self.0.probability())
     }
+
+    fn clipped_mean(&self, low: f64, high: f64) -> Option<f64> {
+        let [zero, one] = [0.0_f64, 1.0].map(|reward| reward.max(low).min(high));
+        Some(zero + self.0.probability() * (one - zero))
+    }
+
+    fn true_quantile(&self, level: f64) -> Option<f64> {
+        Some(f64::from(level + self.0.probability() > 1.0))
+    }
 }

@@ -36,4 +36,12 @@ impl Arm for Constant {
     fn mean(&self) -> Option<f64> {
         Some(self.0)
     }
+
+    fn clipped_mean(&self, low: f64, high: f64) -> Option<f64> {
+        Some(self.0.max(low).min(high))
+    }
+
+    fn true_quantile(&self, _: f64) -> Option<f64> {
+        Some(self.0)
+    }
 }

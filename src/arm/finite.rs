@@ -85,6 +85,12 @@ impl Finite {
         self.range
     }
 
+    /// Each distinct value, and how often it was seen.
+    fn counts(&self) -> impl Iterator<Item = (f64, u64)> {
+        let before = std::iter::once(0).chain(self.atoms.iter().map(|atom| atom.cumulative));
+        (self.atoms.iter().zip(before)).map(|(atom, before)| (atom.value, atom.cumulative - before))
+    }
+
     #[inline]
     pub(crate) fn is_within(&self, domain: &Domain) -> bool {
         let (low, high) = self.range;
@@ -128,5 +134,23 @@ impl Arm for Finite {
 
     fn mean(&self) -> Option<f64> {
         Some(self.observed.mean())
+    }
+
+    fn clipped_mean(&self, low: f64, high: f64) -> Option<f64> {
+        let mut clipped = Summary::EMPTY;
+        for (value, count) in self.counts() {
+            clipped.merge(&Summary::repeated(value.max(low).min(high), count));
+        }
+        Some(clipped.mean())
+    }
+
+    fn true_quantile(&self, level: f64) -> Option<f64> {
+        let mut counts: Vec<(f64, u64)> = self.counts().collect();
+        counts.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut so_far = 0;
+        counts.into_iter().find_map(|(value, count)| {
+            so_far += count;
+            (so_far as f64 / self.observed.weight() >= level).then_some(value)
+        })
     }
 }

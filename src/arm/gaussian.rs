@@ -3,6 +3,7 @@
 use super::Arm;
 use crate::confidence::Domain;
 use crate::error::{MAX_PULLS, Result, check_location, check_scale};
+use crate::numeric::{increasing_root, ln_normal_density, normal_tail};
 use crate::stats::Summary;
 use rand::{Rng, RngExt};
 use rand_distr::{ChiSquared, StandardNormal};
@@ -67,5 +68,19 @@ impl Arm for Gaussian {
 
     fn mean(&self) -> Option<f64> {
         Some(self.mean)
+    }
+
+    fn clipped_mean(&self, low: f64, high: f64) -> Option<f64> {
+        // The mean excess over a point this far from the mean, on the point's own side.
+        let excess = |point: f64| -> f64 {
+            let z = ((point - self.mean) / self.sigma).abs().min(REACH);
+            self.sigma * (ln_normal_density(z).exp() - z * normal_tail(z))
+        };
+        Some(self.mean.max(low).min(high) + excess(low) - excess(high))
+    }
+
+    fn true_quantile(&self, level: f64) -> Option<f64> {
+        let z = increasing_root(-REACH, REACH, |z| normal_tail(-z) - level);
+        Some(self.mean + self.sigma * z)
     }
 }

@@ -100,20 +100,3 @@ pub(super) struct Cut {
     /// The rewards that each survivor is ranked on.
     pub(super) samples: u64,
 }
-
-/// The bound that Successive Rejects and its kin share: each pair of arms is confused with
-/// probability at most exp(-(budget - arms) / (4 sigma² hardness)).
-pub(crate) fn one_by_one_bound(
-    arms: usize,
-    budget: u64,
-    hardness: f64,
-    sigma: f64,
-) -> Result<LogProbability> {
-    check_scale("sigma", sigma)?;
-    if arms == 1 {
-        return Ok(LogProbability::ZERO);
-    }
-    let pairs = arms as f64 * (arms - 1) as f64 / 2.0;
-    let exponent = ln_overtaking(budget - arms as u64, hardness.sqrt().recip(), sigma);
-    Ok(LogProbability::from_ln(pairs.ln() + exponent))
-}

@@ -1,11 +1,11 @@
 //! A set of arms on its way through a schedule.
 
-use super::Schedule;
 use super::select::{self, keep_highest};
+use super::{Schedule, Sweeps};
 use crate::algorithm::{Pull, SearchRng, Step};
 use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
 use crate::stats::Summary;
-use rand::RngExt;
+use rand::{Rng, RngExt};
 
 /// The engine of every elimination. It knows nothing of arms outside the knockout.
 ///
@@ -17,14 +17,21 @@ pub(crate) struct Knockout {
     schedule: Schedule,
     entries: Vec<Entry>,
     round: usize,
-    /// The entry to consider next. Taking turns spreads small requests over the arms.
+    /// The entry whose turn it is for a batch.
     cursor: usize,
     /// This round's pulls that have not been asked for, and that have not been told.
     unasked: u64,
     untold: u64,
     has_retired: bool,
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
+    sweeps: Sweeps,
     #[cfg_attr(feature = "serde", serde(skip))]
     scratch: Vec<f64>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    tallies: Vec<(usize, Summary)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +72,8 @@ impl Default for Knockout {
             untold: 0,
             has_retired: false,
             scratch: Vec::new(),
+            sweeps: Sweeps::default(),
+            tallies: Vec::new(),
         }
     }
 }
@@ -92,6 +101,13 @@ impl Knockout {
         self.has_retired = false;
     }
 
+    /// Makes room for single pulls of `arms` arms, which otherwise allocate at the first.
+    pub(crate) fn reserve(&mut self, arms: usize) {
+        self.sweeps.reserve(arms);
+        self.tallies.clear();
+        self.tallies.reserve(arms);
+    }
+
     /// Opens the first round. Entrants beyond the schedule's number are dropped, lowest score
     /// first.
     #[inline]
@@ -100,6 +116,7 @@ impl Knockout {
         self.open(0, rng);
         // A run that is stopped in its first round should not favour the first arms.
         self.cursor = rng.random_range(0..self.entries.len().max(1));
+        self.sweeps.reseed(rng.next_u64());
     }
 
     /// Drops the worst arms of a complete round, and opens the next.
@@ -135,6 +152,7 @@ impl Knockout {
         }
         self.unasked = pulls * self.entries.len() as u64;
         (self.untold, self.cursor) = (self.unasked, 0);
+        self.sweeps.restart();
     }
 
     /// The number of cuts made, which is the number of rounds once the knockout is finished.
@@ -168,6 +186,13 @@ impl Knockout {
         self.has_retired
     }
 
+    /// Whether the round has pulls that have not been asked for.
+    #[inline]
+    pub(crate) fn has_unasked(&self) -> bool {
+        self.unasked > 0
+    }
+
+    /// Single pulls come in random order. Batches are for arms that do not drift, and take turns.
     #[inline]
     pub(crate) fn ask(&mut self, most: u64) -> Step {
         if self.unasked == 0 {
@@ -178,12 +203,11 @@ impl Knockout {
             };
         }
         loop {
-            let slot = if self.cursor < self.entries.len() {
-                self.cursor
+            let slot = if most > 1 {
+                self.next_in_turn()
             } else {
-                0
+                self.sweeps.next(self.entries.len())
             };
-            self.cursor = slot + 1;
             let entry = &mut self.entries[slot];
             let count = entry.unasked.min(most.max(1));
             if count > 0 {
@@ -196,6 +220,57 @@ impl Knockout {
                 });
             }
         }
+    }
+
+    #[inline]
+    fn next_in_turn(&mut self) -> usize {
+        let slot = if self.cursor < self.entries.len() {
+            self.cursor
+        } else {
+            0
+        };
+        self.cursor = slot + 1;
+        slot
+    }
+
+    /// Makes the single pulls of some [whole sweeps](Self::whole_sweeps), and returns how many.
+    /// `credit` gets each arm's rewards, even if `evaluate` fails.
+    #[inline]
+    pub(crate) fn pull_sweeps(
+        &mut self,
+        sweeps: u64,
+        evaluate: impl FnMut(usize) -> Result<f64>,
+        mut credit: impl FnMut(usize, &Summary),
+    ) -> Result<u64> {
+        let blank = |entry: &Entry| -> (usize, Summary) { (entry.arm, Summary::EMPTY) };
+        self.tallies.clear();
+        self.tallies.extend(self.entries.iter().map(blank));
+        let turns = sweeps * self.entries.len() as u64;
+        let result = sweep(&mut self.sweeps, turns, &mut self.tallies, evaluate);
+        let mut pulls = 0;
+        for (entry, (arm, rewards)) in self.entries.iter_mut().zip(&self.tallies) {
+            entry.add(rewards.sum());
+            entry.unasked -= rewards.count();
+            pulls += rewards.count();
+            if rewards.count() > 0 {
+                credit(*arm, rewards);
+            }
+        }
+        self.unasked -= pulls;
+        self.untold -= pulls;
+        result.map(|()| pulls)
+    }
+
+    /// How many sweeps every entry can take part in from here, within `most` pulls.
+    #[inline]
+    pub(crate) fn whole_sweeps(&self, most: u64) -> u64 {
+        let len = self.entries.len() as u64;
+        if !self.sweeps.is_between_sweeps(self.entries.len()) || most.min(self.unasked) < len.max(1)
+        {
+            return 0;
+        }
+        let unasked = self.entries.iter().map(|entry| entry.unasked);
+        unasked.fold(most / len, u64::min)
     }
 
     /// Returns false, and changes nothing, for a pull that cannot be outstanding.
@@ -277,4 +352,24 @@ impl Knockout {
             && !self.round_is_complete();
         require_intact(adds_up, "the round's pulls do not add up")
     }
+}
+
+/// The loop that a cheap evaluator's time is spent in. Taking `evaluate` by value lets what it
+/// borrows stay in registers.
+#[inline(never)]
+fn sweep(
+    sweeps: &mut Sweeps,
+    mut pulls: u64,
+    tallies: &mut [(usize, Summary)],
+    mut evaluate: impl FnMut(usize) -> Result<f64>,
+) -> Result<()> {
+    while pulls > 0 {
+        let turns = sweeps.take(tallies.len(), pulls);
+        pulls -= turns.len() as u64;
+        for &slot in turns {
+            let (arm, rewards) = &mut tallies[slot as usize];
+            rewards.push(evaluate(*arm)?);
+        }
+    }
+    Ok(())
 }

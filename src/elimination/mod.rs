@@ -16,13 +16,18 @@ mod error_bound;
 mod good_arm_bound;
 mod halving;
 mod knockout;
+mod one_by_one;
 mod schedule;
 mod search;
 mod select;
+mod sweeps;
 
-pub(crate) use error_bound::one_by_one_bound;
 pub(crate) use halving::Halving;
 pub(crate) use knockout::{Knockout, Knockout as Bracket};
+pub(crate) use one_by_one::OneByOne;
 pub use schedule::{Round, Schedule};
 pub(crate) use schedule::{rounds_to_reach, shrink};
-pub(crate) use search::{EliminationSearch, Scheduler, Scheduler as Plan, elimination_preset};
+pub(crate) use search::{
+    EliminationSearch, Scheduler, Scheduler as Plan, elimination_preset, pull_one,
+};
+pub(crate) use sweeps::Sweeps;

@@ -132,40 +132,6 @@ impl Schedule {
             .map_or(self.finalists, |round| round.survivors)
     }
 
-    /// Plans Successive Rejects and its kin: samples are reused, and one arm is dropped at a
-    /// time, once each of the `s` survivors has `target(s)` pulls in all.
-    ///
-    /// Drops with no pulls between them are one round, so a run's time is bounded by its pulls.
-    pub(crate) fn reject_one_by_one(
-        &mut self,
-        arms: usize,
-        budget: u64,
-        spends_leftovers: bool,
-        target: impl Fn(usize) -> f64,
-    ) {
-        let rounds = self.reset(1, true);
-        let (mut pulls_each, mut left) = (0, budget);
-        for survivors in (2..=arms).rev() {
-            let wanted = (target(survivors).ceil() as u64)
-                .max(1)
-                .saturating_sub(pulls_each);
-            // The targets fit the budget in exact arithmetic; this makes sure in floats.
-            let pulls = if wanted == 0 {
-                0
-            } else {
-                wanted.min(left / survivors as u64)
-            };
-            if pulls > 0 {
-                rounds.push(Round { survivors, pulls });
-                pulls_each += pulls;
-                left -= pulls * survivors as u64;
-            }
-        }
-        if let Some(last) = rounds.last_mut().filter(|_| spends_leftovers) {
-            last.pulls += left / last.survivors as u64;
-        }
-    }
-
     pub(crate) fn validate(&self) -> Result<()> {
         check_arms(self.arms())?;
         let subject = "a schedule";
@@ -220,18 +186,4 @@ pub(crate) fn rounds_to_reach(arms: usize, finalists: usize, factor: usize) -> u
     std::iter::successors(Some(finalists), |size| Some(size.saturating_mul(factor)))
         .take_while(|&size| size < arms)
         .count()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn targets_past_the_budget_are_cut_to_it() {
-        let mut schedule = Schedule::blank();
-        schedule.reject_one_by_one(3, 20, false, |survivors| 15.0 / survivors as f64);
-        // The last two arms want three more pulls each, and five pulls are left.
-        let rounds = [(3, 5), (2, 2)].map(|(survivors, pulls)| Round { survivors, pulls });
-        assert_eq!(schedule.rounds(), rounds);
-    }
 }

@@ -104,6 +104,27 @@ impl<P: Scheduler> EliminationSearch<P> {
     }
 }
 
+#[inline]
+fn credit(standing: &mut Standing, rewards: &Summary, merit: f64) {
+    standing.rewards.merge(rewards);
+    if !standing.is_retired() {
+        standing.merit = merit;
+    }
+}
+
+/// [`Search::pull_each`] for one pull, where a whole sweep does not fit.
+#[inline(never)]
+pub(crate) fn pull_one(
+    search: &mut impl Search,
+    mut evaluate: impl FnMut(usize) -> Result<f64>,
+) -> Result<Option<u64>> {
+    let Step::Pull(pull) = search.ask(1) else {
+        return Ok(None);
+    };
+    search.tell(pull, &Summary::repeated(evaluate(pull.arm)?, 1));
+    Ok(Some(1))
+}
+
 impl<P: Scheduler> Search for EliminationSearch<P> {
     #[inline]
     fn ask(&mut self, most: u64) -> Step {
@@ -116,12 +137,32 @@ impl<P: Scheduler> Search for EliminationSearch<P> {
             return;
         }
         let merit = self.merit_of_survivors();
-        let standing = &mut self.standings[pull.arm];
-        standing.rewards.merge(rewards);
-        if !standing.is_retired() {
-            standing.merit = merit;
-        }
+        credit(&mut self.standings[pull.arm], rewards, merit);
         self.cut_if_due();
+    }
+
+    #[inline]
+    fn pull_each(
+        &mut self,
+        most: u64,
+        evaluate: impl FnMut(usize) -> Result<f64>,
+    ) -> Result<Option<u64>> {
+        let sweeps @ 1.. = self.knockout.whole_sweeps(most) else {
+            return pull_one(self, evaluate);
+        };
+        let (merit, standings) = (self.merit_of_survivors(), &mut self.standings);
+        let pulls = self
+            .knockout
+            .pull_sweeps(sweeps, evaluate, |arm, rewards| {
+                credit(&mut standings[arm], rewards, merit);
+            })?;
+        self.cut_if_due();
+        Ok(Some(pulls))
+    }
+
+    #[inline]
+    fn is_next_pull_needed(&self) -> bool {
+        self.knockout.has_unasked()
     }
 
     fn retire(&mut self, arms: &[usize]) -> usize {

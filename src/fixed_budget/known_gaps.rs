@@ -2,7 +2,7 @@
 
 use crate::algorithm::{Algorithm, FixedBudgetAlgo, inherent_run};
 use crate::concentration::LogProbability;
-use crate::elimination::{EliminationSearch, Schedule, Scheduler, one_by_one_bound};
+use crate::elimination::{EliminationSearch, OneByOne, Schedule, Scheduler};
 use crate::error::{Result, check_budget_for, check_scale, require_condition};
 use crate::instance::{Problem, Setting};
 
@@ -28,7 +28,8 @@ use crate::instance::{Problem, Setting};
 /// ```
 ///
 /// # Cost
-/// As for [`SuccessiveRejects`](crate::SuccessiveRejects), after sorting the gaps.
+/// It sorts the gaps, and skips small phases as [`SuccessiveRejects`](crate::SuccessiveRejects)
+/// does. So the rounds grow with the logarithm of the widest gap over the narrowest.
 ///
 /// # Source
 /// Stephens (2022), Algorithm 7 and Theorem 4.3.
@@ -57,7 +58,8 @@ impl KnownGapElimination {
         }
     }
 
-    /// Leaves unspent what rounding leaves over, to reproduce a paper's counts exactly.
+    /// Keeps to the paper's counts exactly: leaves unspent what rounding leaves over, and skips
+    /// no phase.
     #[must_use]
     pub fn without_leftovers(self) -> Self {
         Self {
@@ -86,7 +88,7 @@ impl KnownGapElimination {
             .gaps
             .first()
             .map_or(0.0, |gap| self.relative_hardness() / (gap * gap));
-        one_by_one_bound(arms, self.budget, hardness, sigma)
+        self.one_by_one(arms)?.error_bound(hardness, sigma)
     }
 
     /// H₁ in units of the smallest gap, which cannot overflow.
@@ -96,6 +98,14 @@ impl KnownGapElimination {
             .iter()
             .map(|gap| (self.gaps[0] / gap).powi(2))
             .sum::<f64>()
+    }
+
+    fn one_by_one(&self, arms: usize) -> Result<OneByOne> {
+        Ok(OneByOne {
+            arms,
+            budget: check_budget_for(self.budget, arms, 1)?,
+            is_verbatim: !self.spends_leftovers,
+        })
     }
 }
 
@@ -111,10 +121,10 @@ impl Scheduler for KnownGapElimination {
             complete,
             "one gap for each arm but the best",
         )?;
-        let budget = check_budget_for(self.budget, arms, 1)?;
-        let share = budget.saturating_sub(arms as u64) as f64 / self.relative_hardness();
+        let one_by_one = self.one_by_one(arms)?;
+        let share = self.budget.saturating_sub(arms as u64) as f64 / self.relative_hardness();
         let target = |survivors: usize| -> f64 { share * (gaps[0] / gaps[survivors - 2]).powi(2) };
-        schedule.reject_one_by_one(arms, budget, self.spends_leftovers, target);
+        one_by_one.plan(target, schedule);
         Ok(())
     }
 }

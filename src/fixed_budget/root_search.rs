@@ -88,7 +88,7 @@ impl RootSearch {
     /// # Errors
     /// If there are no moves or too few playouts, a playout is not finite, or a score is NaN.
     /// Errors name a move by its place in `moves`.
-    pub fn search<T: ?Sized, M: Copy, V: Reward, R: Rng + ?Sized>(
+    pub fn search<T: ?Sized, M: Copy, V: Reward<K>, R: Rng + ?Sized, K>(
         &mut self,
         tree: &mut T,
         moves: &[M],

@@ -3,7 +3,7 @@
 use crate::algorithm::{Algorithm, FixedBudgetAlgo, inherent_run};
 use crate::complexity::{Gaps, logbar};
 use crate::concentration::LogProbability;
-use crate::elimination::{EliminationSearch, Schedule, Scheduler, one_by_one_bound};
+use crate::elimination::{EliminationSearch, OneByOne, Schedule, Scheduler};
 use crate::error::{Result, check_budget_for};
 use crate::instance::{Problem, Setting};
 
@@ -29,9 +29,9 @@ use crate::instance::{Problem, Setting};
 /// ```
 ///
 /// # Cost
-/// O(n) time, plus a constant for each batch. Phases that add no pulls are merged, so there
-/// are never more batches than pulls: O(n log n) on a budget of that order. Only a budget
-/// beyond n² log n tops up every survivor in every phase.
+/// O(n) time, plus a constant for each of at most about 256 n batches. With over 256 arms and
+/// over 256 pulls for each, a phase that would add under 1/128 to the survivors' pulls adds none.
+/// That takes 0.8% off the exponent above, which `error_bound` allows for.
 ///
 /// # Source
 /// Audibert, Bubeck and Munos (2010); Carpentier and Locatelli (2016), Section 3.
@@ -51,7 +51,8 @@ impl SuccessiveRejects {
         }
     }
 
-    /// Leaves unspent what rounding leaves over, to reproduce a paper's counts exactly.
+    /// Keeps to the paper's counts exactly: leaves unspent what rounding leaves over, and skips
+    /// no phase.
     #[must_use]
     pub fn without_leftovers(self) -> Self {
         Self {
@@ -77,19 +78,25 @@ impl SuccessiveRejects {
     /// If a run could not start, or `sigma` is not positive.
     pub fn error_bound(&self, gaps: &Gaps, sigma: f64) -> Result<LogProbability> {
         let arms = gaps.arms();
-        let budget = check_budget_for(self.budget, arms, 1)?;
-        one_by_one_bound(arms, budget, logbar(arms) * gaps.hardness().h2, sigma)
+        self.one_by_one(arms)?
+            .error_bound(logbar(arms) * gaps.hardness().h2, sigma)
+    }
+
+    fn one_by_one(&self, arms: usize) -> Result<OneByOne> {
+        Ok(OneByOne {
+            arms,
+            budget: check_budget_for(self.budget, arms, 1)?,
+            is_verbatim: !self.spends_leftovers,
+        })
     }
 }
 
 impl Scheduler for SuccessiveRejects {
     fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
         let arms = setting.arms();
-        let budget = check_budget_for(self.budget, arms, 1)?;
-        let share = budget.saturating_sub(arms as u64) as f64 / logbar(arms);
-        schedule.reject_one_by_one(arms, budget, self.spends_leftovers, |survivors| {
-            share / survivors as f64
-        });
+        let one_by_one = self.one_by_one(arms)?;
+        let share = self.budget.saturating_sub(arms as u64) as f64 / logbar(arms);
+        one_by_one.plan(|survivors| share / survivors as f64, schedule);
         Ok(())
     }
 }

@@ -263,7 +263,10 @@ fn the_gap_free_bound_takes_the_thinnest_round() {
 
 #[test]
 fn a_bound_of_too_many_terms_is_refused() {
-    let schedule = SuccessiveRejects::new(1 << 40).schedule(24_000).unwrap();
+    let schedule = SuccessiveRejects::new(1 << 40)
+        .without_leftovers()
+        .schedule(24_000)
+        .unwrap();
     let error = schedule
         .error_bound(&gaps(&vec![0.0; 24_000]), 1.0)
         .unwrap_err();

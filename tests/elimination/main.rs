@@ -5,8 +5,10 @@ mod support;
 
 mod accuracy;
 mod allocation;
+mod arms;
 mod bounds;
 mod fairness;
+mod interleaving;
 mod root_search;
 mod schedules;
 

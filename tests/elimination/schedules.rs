@@ -2,6 +2,7 @@
 
 use crate::presets;
 use crate::support::{cases, rng};
+use bestarm::complexity::Gaps;
 use bestarm::elimination::{Round, Schedule};
 use bestarm::prelude::*;
 use bestarm::{Error, MAX_PULLS};
@@ -148,6 +149,34 @@ fn bad_parameters_name_the_cause() {
 fn rejects_on_many_arms_has_few_rounds() {
     let schedule = SuccessiveRejects::new(2_000_000).schedule(100_000).unwrap();
     assert!(schedule.rounds().len() < 1_000);
+}
+
+#[test]
+fn a_large_budget_skips_small_phases_and_the_bound_allows_for_it() {
+    let (arms, budget) = (20_000, 1_000_000_000_000);
+    let rejects = SuccessiveRejects::new(budget);
+    let [quick, verbatim] =
+        [rejects, rejects.without_leftovers()].map(|it| it.schedule(arms).unwrap());
+    let batches = |schedule: &Schedule| -> usize {
+        schedule.rounds().iter().map(|round| round.survivors).sum()
+    };
+    assert!(batches(&quick) < 140 * arms && batches(&verbatim) > arms * arms / 2 - arms);
+
+    let behind_drop = |schedule: &Schedule, survivors: usize| -> f64 {
+        let so_far = schedule
+            .rounds()
+            .iter()
+            .take_while(|round| round.survivors >= survivors);
+        so_far.map(|round| round.pulls as f64).sum()
+    };
+    let shortfalls = (2..=arms)
+        .step_by(37)
+        .map(|size| behind_drop(&verbatim, size) / behind_drop(&quick, size));
+    let worst = shortfalls.fold(0.0, f64::max);
+    let gaps = Gaps::new(&Vec::from_iter((0..arms).map(|arm| -(arm as f64)))).unwrap();
+    let [weaker, published] =
+        [rejects, rejects.without_leftovers()].map(|it| it.error_bound(&gaps, 1.0).unwrap().ln());
+    assert!(1.005 < worst && worst <= published / weaker && published / weaker < 1.008);
 }
 
 proptest! {
