@@ -1,10 +1,11 @@
 //! The user's own scoring function as an instance.
 
-use crate::arm::Reward;
+use crate::arm::{Number, Reward};
 use crate::error::{BoxedError, Error, Result, check_arm, require_condition};
 use crate::instance::{Instance, Problem};
 use rand::Rng;
 use std::convert::Infallible;
+use std::marker::PhantomData;
 
 /// An instance of `arms` arms, where `score(arm, example)` is one evaluation on one of
 /// `examples` shared examples.
@@ -18,43 +19,45 @@ use std::convert::Infallible;
 /// assert_eq!((outcome.best(), outcome.pulls()), (1, 8));
 /// # Ok::<(), bestarm::Error>(())
 /// ```
-pub fn from_examples<T: Reward>(
+pub fn from_examples<T: Reward<K>, K>(
     arms: usize,
     examples: usize,
     mut score: impl FnMut(usize, usize) -> T,
-) -> Examples<impl FnMut(usize, usize) -> Result<T, Infallible>> {
+) -> Examples<impl FnMut(usize, usize) -> Result<T, Infallible>, K> {
     try_from_examples(arms, examples, move |arm, example| Ok(score(arm, example)))
 }
 
 /// Like [`from_examples`], for a scoring function that can fail.
 ///
-/// The first failure ends a `run` with [`Error::Evaluator`]. To keep the scores so far and
-/// carry on, use a [`Study`](crate::Study).
-pub fn try_from_examples<F, T, E>(arms: usize, examples: usize, score: F) -> Examples<F>
+/// The first failure ends a `run` with [`Error::Evaluator`]. To retry and carry on, use a
+/// [`Study`](crate::Study).
+pub fn try_from_examples<F, T, E, K>(arms: usize, examples: usize, score: F) -> Examples<F, K>
 where
     F: FnMut(usize, usize) -> Result<T, E>,
-    T: Reward,
+    T: Reward<K>,
     E: Into<BoxedError>,
 {
     Examples {
         arms,
         examples,
         score,
+        kind: PhantomData,
     }
 }
 
 /// The instance that [`from_examples`] and [`try_from_examples`] make.
 #[derive(Clone)]
-pub struct Examples<F> {
+pub struct Examples<F, K = Number> {
     arms: usize,
     examples: usize,
     score: F,
+    kind: PhantomData<K>,
 }
 
-impl<F, T, E> Instance for Examples<F>
+impl<F, T, E, K> Instance for Examples<F, K>
 where
     F: FnMut(usize, usize) -> Result<T, E>,
-    T: Reward,
+    T: Reward<K>,
     E: Into<BoxedError>,
 {
     fn problem(&self) -> Problem {
@@ -74,14 +77,11 @@ where
         require_condition("a score", exists, "one of the shared examples")?;
         (self.score)(check_arm(arm, self.arms)?, example)
             .map(Reward::into_f64)
-            .map_err(|error| Error::Evaluator {
-                arm,
-                source: error.into(),
-            })
+            .map_err(|error| Error::evaluator(arm, error))
     }
 }
 
-impl<F> std::fmt::Debug for Examples<F> {
+impl<F, K> std::fmt::Debug for Examples<F, K> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Examples")
             .field("arms", &self.arms)

@@ -2,9 +2,8 @@
 
 use super::order::{Order, examples_of};
 use crate::algorithm::{Algorithm, FixedBudgetAlgo, Pull, Report, Search, Step, inherent_run};
-use crate::elimination::{EliminationSearch, Plan, Schedule};
+use crate::elimination::{EliminationSearch, Halving, Schedule, Scheduler};
 use crate::error::{MAX_PULLS, Result, check_budget, require_intact};
-use crate::fixed_budget::SequentialHalving;
 use crate::instance::{Problem, Setting};
 use crate::numeric::first_integer;
 use crate::stats::Summary;
@@ -71,13 +70,17 @@ impl PairedHalving {
     inherent_run!(Instance);
 }
 
-impl Plan for PairedHalving {
+impl Scheduler for PairedHalving {
     fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
         let examples = examples_of(setting)? as u64;
         // The cost of halving on a nominal budget, cut short where the examples run out.
         let mut plan_with = |nominal: u64| -> Result<u64> {
-            let halving = SequentialHalving::new(nominal).top(self.top);
-            halving.reuse_samples().plan_for(setting.arms(), schedule)?;
+            let halving = Halving {
+                top: self.top,
+                reuses_samples: true,
+                ..Halving::new(nominal)
+            };
+            halving.plan(setting.arms(), schedule)?;
             let mut unseen = examples;
             schedule.rounds_mut().retain_mut(|round| {
                 round.pulls = round.pulls.min(unseen);
