@@ -169,6 +169,22 @@ pub enum Error {
         /// The hook's own error.
         source: BoxedError,
     },
+    /// A checkpoint file cannot be written, read or understood.
+    #[error("{}: {source}", path.display())]
+    File {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What went wrong.
+        source: BoxedError,
+    },
+    /// A saved study is not the one that the program describes.
+    #[error("the saved study has {saved}, but the program gives {given}")]
+    OtherStudy {
+        /// What differs, as it was saved.
+        saved: String,
+        /// The same, as it is now given.
+        given: String,
+    },
     /// Saved state is damaged or inconsistent.
     #[error("the saved state is damaged: {reason}")]
     DamagedState {

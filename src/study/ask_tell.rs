@@ -1,14 +1,15 @@
 //! A search whose pulls are made by someone else.
 
 use super::ledger::{Ledger, Place};
+use super::origin::Origin;
 use super::{Progress, Ticket};
-use crate::algorithm::{Algorithm, Search, Step};
+use crate::algorithm::{Algorithm, Pull, Search, Step};
 use crate::arm::Reward;
-use crate::error::{Error, Result, check_arm, require_condition};
+use crate::error::{Error, Result, check_location, require};
 use crate::instance::Problem;
 use crate::outcome::{Outcome, StopReason};
 use crate::stats::Summary;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// What a [`Study`] wants next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,9 +17,10 @@ use std::collections::{BTreeMap, BTreeSet};
 pub enum Ask {
     /// One reward of the ticket's arm.
     Pull(Ticket),
-    /// Nothing until an [outstanding](Study::outstanding) result is told.
+    /// Nothing until an [outstanding](Study::outstanding) result is told, or an arm is
+    /// [resumed](Study::resume).
     Wait,
-    /// Nothing more: the [outcome](Study::outcome) is final.
+    /// Nothing more: the [outcome](Study::outcome) is final, unless the study is changed.
     Done,
 }
 
@@ -42,8 +44,8 @@ pub enum Ask {
 /// kept, but [held back](Progress::held_back).
 ///
 /// A call that returns an error changes nothing. A study is `Send`, and with the `serde` feature
-/// it can be saved at any moment. Its memory depends on the arms and the
-/// [open tickets](super::MAX_OPEN_TICKETS), not on the pulls completed.
+/// it can be saved at any moment. A study of either front door can also be
+/// [extended](Self::extend) and [given new arms](Self::add_arms), even after its verdict.
 #[derive(Clone, Debug)]
 pub struct Study<A: Algorithm> {
     pub(super) problem: Problem,
@@ -51,6 +53,9 @@ pub struct Study<A: Algorithm> {
     pub(super) ledger: Ledger,
     /// The retired arms, each with the rewards that came for its cancelled tickets.
     pub(super) retired: BTreeMap<usize, Summary>,
+    /// One for each arm, or none.
+    pub(super) names: Vec<String>,
+    pub(super) origin: Origin,
     pub(super) search: A::Search,
 }
 
@@ -66,8 +71,10 @@ impl<A: Algorithm> Study<A> {
         Ok(Self {
             problem,
             seed,
-            ledger: Ledger::new(search.shares_examples()),
+            ledger: Ledger::new(search.shares_examples(), seed),
             retired: BTreeMap::new(),
+            names: Vec::new(),
+            origin: Origin::default(),
             search,
         })
     }
@@ -85,6 +92,25 @@ impl<A: Algorithm> Study<A> {
             Step::Wait => Ask::Wait,
             Step::Done => Ask::Done,
         }
+    }
+
+    /// As [`ask`](Self::ask), with a guess at the reward that is made before the arm is drawn,
+    /// such as what this visitor spent last month.
+    ///
+    /// The front doors subtract it from the reward, so a good guess saves pulls. No guess can void
+    /// a guarantee. A ticket that is handed out again keeps the prediction that it had, and an
+    /// algorithm that has no use for predictions leaves them aside.
+    ///
+    /// # Errors
+    /// If the prediction is NaN, infinite or outside the model's range. A clipped problem clips it.
+    pub fn ask_with_prediction(&mut self, prediction: f64) -> Result<Ask> {
+        let prediction = check_prediction(self.problem, prediction)?;
+        let is_new = self.ledger.is_ready();
+        let ask = self.ask();
+        if is_new && let Ask::Pull(ticket) = ask {
+            self.ledger.predict(ticket, prediction);
+        }
+        Ok(ask)
     }
 
     #[cold]
@@ -113,7 +139,7 @@ impl<A: Algorithm> Study<A> {
     /// If the ticket is another study's, unknown or already settled, or if the reward is NaN,
     /// infinite or outside the model. A ticket whose reward is refused stays outstanding.
     #[inline]
-    pub fn tell(&mut self, ticket: Ticket, reward: impl Reward) -> Result<()> {
+    pub fn tell<K>(&mut self, ticket: Ticket, reward: impl Reward<K>) -> Result<()> {
         let (place, reward) = self.check(ticket, reward.into_f64())?;
         self.record(ticket, place, reward);
         self.release();
@@ -124,7 +150,7 @@ impl<A: Algorithm> Study<A> {
     ///
     /// # Errors
     /// As for [`Self::tell`], and if a ticket is listed twice.
-    pub fn tell_many<T: Reward>(
+    pub fn tell_many<T: Reward<K>, K>(
         &mut self,
         results: impl IntoIterator<Item = (Ticket, T)>,
     ) -> Result<()> {
@@ -167,11 +193,30 @@ impl<A: Algorithm> Study<A> {
 
     /// Tells the search every result that has no outstanding ticket before it.
     #[inline]
-    fn release(&mut self) {
-        while let Some((pull, reward)) = self.ledger.release() {
-            let rewards = reward.map_or(Summary::EMPTY, |reward| Summary::repeated(reward, 1));
-            self.search.tell(pull, &self.problem.orient(rewards));
+    pub(super) fn release(&mut self) {
+        loop {
+            while let Some(released) = self.ledger.release() {
+                let once = |reward: f64| -> Summary {
+                    Summary::repeated(self.problem.orient_value(reward), 1)
+                };
+                let rewards = released.reward.map_or(Summary::EMPTY, once);
+                match released.reward.and(released.prediction) {
+                    None => self.search.tell(released.pull, &rewards),
+                    Some(prediction) => self.tell_predicted(released.pull, &rewards, prediction),
+                }
+            }
+            match self.ledger.stranded() {
+                Some(pull) if self.search.withdraw(pull) => self.ledger.withdraw(),
+                _ => return,
+            }
         }
+    }
+
+    /// Out of line, so that a study without predictions carries one copy of the search's `tell`.
+    #[inline(never)]
+    fn tell_predicted(&mut self, pull: Pull, rewards: &Summary, prediction: f64) {
+        let prediction = self.problem.orient_value(prediction);
+        self.search.tell_predicted(pull, rewards, prediction);
     }
 
     /// Has [`Self::ask`] hand out `ticket` again, because its evaluation failed or was lost.
@@ -187,6 +232,7 @@ impl<A: Algorithm> Study<A> {
     pub fn retry(&mut self, ticket: Ticket) -> Result<()> {
         if let Place::Open(index) = self.ledger.find(ticket)? {
             self.ledger.retry(index);
+            self.release();
         }
         Ok(())
     }
@@ -195,6 +241,7 @@ impl<A: Algorithm> Study<A> {
     /// in flight.
     pub fn retry_outstanding(&mut self) {
         self.ledger.retry_all();
+        self.release();
     }
 
     /// The tickets whose results are awaited, oldest first. The first is the one that holds
@@ -203,62 +250,12 @@ impl<A: Algorithm> Study<A> {
         self.ledger.outstanding()
     }
 
-    /// Takes `arm` out of the study: it is never pulled or recommended again.
-    ///
-    /// Its outstanding tickets are cancelled, so they hold nothing back. Their results may still
-    /// be told, and only add to the arm's totals. Retiring an arm twice does nothing.
-    ///
-    /// A certificate then compares the winner with the arms that remain.
-    ///
-    /// Each call takes time linear in the arms, so use [`retire_many`](Self::retire_many) for many.
-    ///
-    /// # Errors
-    /// If there is no such arm, it is the last one, or the study is done.
-    pub fn retire(&mut self, arm: usize) -> Result<()> {
-        self.retire_many([arm])
-    }
-
-    /// [Retires](Self::retire) several arms, in about the time that one takes.
-    ///
-    /// # Errors
-    /// If an arm is unknown or none would be left, and then nothing changes. If the study is done,
-    /// or the first few of `arms` end it, and then the others stay.
-    pub fn retire_many(&mut self, arms: impl IntoIterator<Item = usize>) -> Result<()> {
-        let (mut leaving, mut listed) = (Vec::new(), BTreeSet::new());
-        for arm in arms {
-            if !self.is_retired(check_arm(arm, self.problem.arms())?) && listed.insert(arm) {
-                leaving.push(arm);
-            }
-        }
-        if leaving.is_empty() {
-            return Ok(());
-        }
-        let subject = "retiring an arm";
-        let has_another = self.retired.len() + leaving.len() < self.problem.arms();
-        require_condition(subject, has_another, "another arm that is still in play")?;
-        let taken = if self.is_done() {
-            0
-        } else {
-            self.search.retire(&leaving)
-        };
-        self.retired
-            .extend(leaving.iter().take(taken).map(|&arm| (arm, Summary::EMPTY)));
-        self.ledger.cancel(|arm| self.retired.contains_key(&arm));
-        self.release();
-        require_condition(subject, taken == leaving.len(), "a study that is not done")
-    }
-
-    /// Whether `arm` has been [retired](Self::retire).
-    pub fn is_retired(&self, arm: usize) -> bool {
-        self.retired.contains_key(&arm)
-    }
-
     /// Whether the study wants no more pulls. Tickets may still be outstanding.
     pub fn is_done(&self) -> bool {
         self.search.is_done()
     }
 
-    /// The problem that the study was started on.
+    /// The problem, with any arms that have been [added](Self::add_arms).
     pub fn problem(&self) -> Problem {
         self.problem
     }
@@ -289,6 +286,7 @@ impl<A: Algorithm> Study<A> {
                 report.standings[arm].rewards.merge(late);
             }
         })
+        .with_names(&self.names)
     }
 
     /// For each arm, all the rewards that have been told, those held back included.
@@ -303,4 +301,15 @@ impl<A: Algorithm> Study<A> {
         }
         received
     }
+}
+
+/// Returns `prediction`, clipped if the problem says so.
+pub(super) fn check_prediction(problem: Problem, prediction: f64) -> Result<f64> {
+    let name = "a prediction";
+    let Some((low, high)) = problem.model().and_then(|model| model.range()) else {
+        return check_location(name, prediction);
+    };
+    let holds = (low..=high).contains(&prediction) || problem.is_clipped() && prediction.is_finite();
+    require(name, prediction, holds, "within the range of the rewards")?;
+    Ok(prediction.max(low).min(high))
 }

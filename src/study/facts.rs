@@ -1,7 +1,8 @@
 //! What is saved of a study, and the checks of one that is loaded.
 
 use super::Study;
-use super::ledger::Ledger;
+use super::ledger::{Ledger, Notes};
+use super::origin::Origin;
 use crate::algorithm::{Algorithm, Report, Search};
 use crate::error::{Result, require_intact};
 use crate::instance::{Problem, Setting};
@@ -17,6 +18,12 @@ pub(super) struct Facts<'a, S> {
     seed: u64,
     tickets: Cow<'a, Ledger>,
     retired: Cow<'a, BTreeMap<usize, Summary>>,
+    #[serde(default)]
+    ticket_notes: Cow<'a, Notes>,
+    #[serde(default)]
+    names: Cow<'a, [String]>,
+    #[serde(default)]
+    origin: Cow<'a, Origin>,
     search: S,
 }
 
@@ -34,6 +41,9 @@ impl<S> Facts<'_, S> {
             seed,
             tickets: Cow::Owned(tickets),
             retired: Cow::Owned(retired),
+            ticket_notes: Cow::default(),
+            names: Cow::default(),
+            origin: Cow::default(),
             search,
         }
     }
@@ -46,6 +56,9 @@ impl<A: Algorithm> Study<A> {
             seed: self.seed,
             tickets: Cow::Borrowed(&self.ledger),
             retired: Cow::Borrowed(&self.retired),
+            ticket_notes: Cow::Borrowed(&self.ledger.notes),
+            names: Cow::Borrowed(&self.names),
+            origin: Cow::Borrowed(&self.origin),
             search: &self.search,
         }
     }
@@ -57,15 +70,22 @@ impl<A: Algorithm> Study<A> {
             seed: facts.seed,
             ledger: facts.tickets.into_owned(),
             retired: facts.retired.into_owned(),
+            names: facts.names.into_owned(),
+            origin: facts.origin.into_owned(),
             search: facts.search,
         };
+        study.ledger.notes = facts.ticket_notes.into_owned();
         let (problem, retired) = (study.problem, &study.retired);
         let (setting, arms) = (problem.setting()?, problem.arms());
         let possible = retired.len() < arms
             && (retired.iter()).all(|(&arm, late)| arm < arms && late.is_intact());
         require_intact(possible, "a retired arm is impossible")?;
+        let possible = [0, arms].contains(&study.names.len()) && study.origin.added_arms < arms;
+        require_intact(possible, "the list of arms is impossible")?;
         setting.check_sharing(study.search.shares_examples())?;
         (study.ledger).restore(problem, |arm| retired.contains_key(&arm))?;
+        let has_available = retired.len() + study.ledger.paused_count() < arms;
+        require_intact(has_available, "no arm is available")?;
         study.search.validate(setting, &study.ledger.open_pulls())?;
 
         let mut report = Report::default();

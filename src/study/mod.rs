@@ -4,17 +4,24 @@
 //! be saved and resumed. Call it from your own service, or let a [`Driver`] run the loop.
 
 mod ask_tell;
+mod changes;
 mod driver;
 #[cfg(feature = "serde")]
 mod facts;
+#[cfg(feature = "serde")]
+mod file;
 mod ledger;
+mod names;
+mod origin;
+mod progress;
 #[cfg(feature = "serde")]
 mod saved;
 mod ticket;
 
 pub use ask_tell::{Ask, Study};
 pub use driver::Driver;
-pub use ledger::{MAX_OPEN_TICKETS, Progress};
+pub use ledger::MAX_OPEN_TICKETS;
+pub use progress::Progress;
 #[cfg(feature = "serde")]
 pub use saved::SavedName;
 pub use ticket::Ticket;

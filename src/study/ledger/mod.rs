@@ -1,29 +1,18 @@
 //! The record of tickets, which turns results in any order into results in the order of issue.
 
-use super::Ticket;
+#[cfg(feature = "serde")]
+mod restore;
+
+use super::{Progress, Ticket};
 use crate::algorithm::Pull;
 use crate::error::{Error, Result};
 use std::collections::{BTreeSet, VecDeque};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, Hash, RandomState};
 
 /// The most tickets that a study keeps open: its oldest outstanding ticket and all later ones.
 ///
 /// Each takes 32 bytes. At the limit a study asks to wait until the oldest is settled.
 pub const MAX_OPEN_TICKETS: usize = 1 << 24;
-
-/// How far a [`Study`](super::Study) has come, counted in tickets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// Tickets issued. A retry does not count again.
-    pub issued: u64,
-    /// Results told.
-    pub told: u64,
-    /// Tickets whose results are still awaited.
-    pub outstanding: u64,
-    /// Results that were told, but wait behind an older ticket that is outstanding.
-    pub held_back: u64,
-}
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -35,18 +24,41 @@ pub(super) struct Ledger {
     open: VecDeque<Line>,
     /// Tickets that were cancelled, until their results come after all.
     cancelled: BTreeSet<Ticket>,
+    /// Saved beside the ledger, which keeps the layout that every format version reads.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) notes: Notes,
     /// Whether a pull's slot is an example.
     #[cfg_attr(feature = "serde", serde(skip))]
     shares_examples: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     run: u32,
-    /// The numbers of the lines that are `Retrying`.
+    /// The numbers of the lines that are `Retrying`, but for those of paused arms.
     #[cfg_attr(feature = "serde", serde(skip))]
     retries: BTreeSet<u64>,
     #[cfg_attr(feature = "serde", serde(skip))]
     outstanding: u64,
     #[cfg_attr(feature = "serde", serde(skip))]
     held_back: u64,
+}
+
+/// What only a study that pauses arms or takes predictions has to note about its tickets.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
+pub(super) struct Notes {
+    paused: BTreeSet<usize>,
+    /// How many failed tickets of paused arms the search has taken back.
+    withdrawn: u64,
+    /// The numbers of the open tickets that have predictions, in order, each with its own.
+    predictions: VecDeque<(u64, f64)>,
+}
+
+/// A ticket whose turn has come to be told to the search. Its numbers are in the user's own sign.
+pub(super) struct Released {
+    pub pull: Pull,
+    /// A cancelled ticket has none.
+    pub reward: Option<f64>,
+    pub prediction: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,20 +114,22 @@ impl Line {
     }
 }
 
-/// A number that differs from call to call and from process to process.
-fn fresh_mark() -> u64 {
-    RandomState::new().hash_one(())
+/// A number that differs from call to call and from process to process. On a platform with no
+/// source of randomness, one process differs from the next only by `salt`.
+fn fresh_mark(salt: impl Hash) -> u64 {
+    RandomState::new().hash_one(salt)
 }
 
 impl Ledger {
-    pub(super) fn new(shares_examples: bool) -> Self {
+    pub(super) fn new(shares_examples: bool, seed: u64) -> Self {
         Self {
-            study: fresh_mark(),
+            study: fresh_mark(seed),
+            notes: Notes::default(),
             shares_examples,
             first: 0,
             open: VecDeque::new(),
             cancelled: BTreeSet::new(),
-            run: fresh_mark() as u32,
+            run: fresh_mark(seed) as u32,
             retries: BTreeSet::new(),
             outstanding: 0,
             held_back: 0,
@@ -144,9 +158,10 @@ impl Ledger {
 
     #[inline]
     pub(super) fn progress(&self) -> Progress {
+        let given_up = self.cancelled.len() as u64 + self.notes.withdrawn;
         Progress {
             issued: self.issued(),
-            told: self.issued() - self.outstanding - self.cancelled.len() as u64,
+            told: self.issued() - self.outstanding - given_up,
             outstanding: self.outstanding,
             held_back: self.held_back,
         }
@@ -170,6 +185,11 @@ impl Ledger {
         self.open.push_back(line);
         self.outstanding += 1;
         ticket
+    }
+
+    /// Keeps a prediction with the ticket that was just issued.
+    pub(super) fn predict(&mut self, ticket: Ticket, prediction: f64) {
+        self.notes.predictions.push_back((ticket.number, prediction));
     }
 
     /// The oldest ticket that is to be handed out again.
@@ -225,30 +245,79 @@ impl Ledger {
         self.outstanding -= 1;
     }
 
-    /// Takes off the oldest ticket if it is settled. A cancelled one has no reward.
+    /// Takes off the oldest ticket if it is settled.
     #[inline]
-    pub(super) fn release(&mut self) -> Option<(Pull, Option<f64>)> {
+    pub(super) fn release(&mut self) -> Option<Released> {
         let line = *self.open.front().filter(|line| !line.is_outstanding())?;
+        self.held_back -= u64::from(line.reward().is_some());
+        Some(Released {
+            pull: line.pull(),
+            reward: line.reward(),
+            prediction: self.take_off_oldest(),
+        })
+    }
+
+    /// Returns its prediction.
+    #[inline]
+    fn take_off_oldest(&mut self) -> Option<f64> {
+        let number = self.first;
         self.open.pop_front();
         self.first += 1;
-        self.held_back -= u64::from(line.reward().is_some());
-        Some((line.pull(), line.reward()))
+        let predictions = &mut self.notes.predictions;
+        predictions.front().filter(|oldest| oldest.0 == number)?;
+        predictions.pop_front().map(|(_, prediction)| prediction)
+    }
+
+    /// The pull of the oldest ticket, if that has failed and its arm is paused.
+    #[inline]
+    pub(super) fn stranded(&self) -> Option<Pull> {
+        let line = self.open.front()?;
+        (line.state == State::Retrying && self.is_paused(line.arm as usize)).then(|| line.pull())
+    }
+
+    /// Gives up the [stranded](Self::stranded) ticket.
+    pub(super) fn withdraw(&mut self) {
+        self.take_off_oldest();
+        self.outstanding -= 1;
+        self.notes.withdrawn += 1;
     }
 
     /// Has the ticket on an open line handed out again, if it is outstanding.
     pub(super) fn retry(&mut self, index: usize) {
         if self.open[index].is_outstanding() {
             self.open[index].state = State::Retrying;
-            self.retries.insert(self.first + index as u64);
+            if !self.is_paused(self.open[index].arm as usize) {
+                self.retries.insert(self.first + index as u64);
+            }
         }
+    }
+
+    fn list_retries(&mut self) {
+        self.retries = (self.open.iter().zip(self.first..))
+            .filter(|(line, _)| line.state == State::Retrying && !self.is_paused(line.arm as usize))
+            .map(|(_, number)| number)
+            .collect();
+    }
+
+    pub(super) fn is_paused(&self, arm: usize) -> bool {
+        self.notes.paused.contains(&arm)
+    }
+
+    pub(super) fn paused_count(&self) -> usize {
+        self.notes.paused.len()
+    }
+
+    pub(super) fn set_paused(&mut self, arm: usize, is_paused: bool) {
+        if is_paused {
+            self.notes.paused.insert(arm);
+        } else {
+            self.notes.paused.remove(&arm);
+        }
+        self.list_retries();
     }
 
     pub(super) fn retry_all(&mut self) {
         (0..self.open.len()).for_each(|index| self.retry(index));
-    }
-
-    pub(super) fn drop_retries(&mut self) {
-        while self.reissue().is_some() {}
     }
 
     /// Stops waiting for the outstanding tickets of retired arms.
@@ -261,6 +330,7 @@ impl Ledger {
             self.close((ticket.number - self.first) as usize, State::Cancelled);
             self.cancelled.insert(ticket);
         }
+        self.notes.paused.retain(|&arm| !is_retired(arm));
     }
 
     pub(super) fn outstanding(&self) -> impl Iterator<Item = Ticket> {
@@ -274,64 +344,5 @@ impl Ledger {
         self.open
             .iter()
             .filter_map(|line| Some((line.arm as usize, line.reward()?)))
-    }
-}
-
-#[cfg(feature = "serde")]
-impl Ledger {
-    /// The pulls that the search has not been told.
-    pub(super) fn open_pulls(&self) -> Vec<Pull> {
-        self.open.iter().map(Line::pull).collect()
-    }
-
-    /// Checks a ledger that was just loaded, and rebuilds the fields that are not saved.
-    pub(super) fn restore(
-        &mut self,
-        problem: crate::instance::Problem,
-        is_retired: impl Fn(usize) -> bool,
-    ) -> Result<()> {
-        use crate::error::require_intact;
-
-        let fits = self.first < 1 << 62 && self.open.len() <= MAX_OPEN_TICKETS;
-        require_intact(fits, "there are too many tickets")?;
-        let is_possible = |line: &Line| -> bool {
-            let arm = line.arm as usize;
-            arm < problem.arms()
-                && problem
-                    .examples()
-                    .is_none_or(|examples| line.slot < examples)
-                && (line.reward().is_some() || is_retired(arm) == (line.state == State::Cancelled))
-        };
-        let possible =
-            self.open.iter().all(is_possible) && self.open.front().is_none_or(Line::is_outstanding);
-        require_intact(possible, "an open ticket is impossible")?;
-
-        let was_cancelled = |ticket: &Ticket| -> bool {
-            ticket.study == self.study
-                && is_retired(ticket.arm())
-                && ticket.number < self.issued()
-                && (ticket.number.checked_sub(self.first))
-                    .is_none_or(|index| self.open[index as usize].state == State::Cancelled)
-        };
-        let possible = self.cancelled.iter().all(was_cancelled)
-            && self
-                .cancelled
-                .iter()
-                .is_sorted_by(|a, b| a.number < b.number);
-        require_intact(possible, "a cancelled ticket is impossible")?;
-
-        for (arm, reward) in self.held_back() {
-            let is_as_told = problem.domain().check(arm, reward)? == reward;
-            require_intact(is_as_told, "a reward is not clipped")?;
-        }
-
-        self.shares_examples = problem.examples().is_some();
-        self.run = fresh_mark() as u32;
-        self.outstanding = self.outstanding().count() as u64;
-        self.held_back = self.held_back().count() as u64;
-        self.retries = (self.open.iter().zip(self.first..))
-            .filter_map(|(line, number)| (line.state == State::Retrying).then_some(number))
-            .collect();
-        Ok(())
     }
 }

@@ -1,0 +1,23 @@
+//! How a study began, by which a program knows its own checkpoint.
+
+/// What cannot be read from a study once it has changed.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
+pub(super) struct Origin {
+    pub added_arms: usize,
+    pub has_earlier_results: bool,
+    /// Known if the study was started by `open`.
+    #[cfg(feature = "serde")]
+    pub settings: Option<Settings>,
+}
+
+/// An algorithm as it was configured.
+#[cfg(feature = "serde")]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(super) struct Settings {
+    /// The algorithm's `Debug` text.
+    pub text: String,
+    /// The release that wrote it. Another may print the same settings differently.
+    pub release: String,
+}
