@@ -6,6 +6,7 @@
 
 mod any;
 mod change;
+mod failure;
 mod goal;
 mod runner;
 mod search;
@@ -14,6 +15,7 @@ pub use any::AnyAlgorithm;
 pub use change::Change;
 pub(crate) use goal::Goal;
 pub use runner::Runner;
+pub(crate) use runner::{HAS_CLOCK, report_on};
 pub use search::{Pull, Search, SearchRng, Step};
 
 pub use crate::outcome::{Report, Standing};
@@ -55,7 +57,8 @@ pub trait Algorithm {
     /// as an error. Called on the algorithm itself, it fails to compile.
     ///
     /// # Errors
-    /// If the run cannot start, a pull fails, or a reward is outside the model.
+    /// If the run cannot start, a pull fails, or a reward is outside the model. The last two
+    /// [carry the pulls so far](crate::Error::outcome).
     fn run<I, R>(&self, instance: &mut I, rng: &mut R) -> Result<Outcome>
     where
         I: Instance + ?Sized,
@@ -137,7 +140,7 @@ macro_rules! inherent_run {
         ///
         /// # Errors
         /// If a parameter makes no sense, a pull fails, or a reward is NaN, infinite or outside
-        /// the declared model.
+        /// the declared model. The pulls so far are then in [`Error::outcome`](crate::Error::outcome).
         pub fn run<I, G>(
             &self,
             instance: &mut I,

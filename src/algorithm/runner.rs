@@ -2,14 +2,17 @@
 
 use super::{Algorithm, Search, Step};
 use crate::error::{Error, Result};
-use crate::instance::Instance;
-use crate::outcome::{Outcome, StopReason};
+use crate::instance::{Instance, Problem};
+use crate::outcome::{Outcome, Report, StopReason};
 use crate::stats::Summary;
 use rand::Rng;
 use std::time::{Duration, Instant};
 
 /// A timed run reads the clock about this often, or after every pull if pulls are slower.
 const CLOCK_INTERVAL: Duration = Duration::from_micros(20);
+
+/// On bare WebAssembly, reading the clock and sleeping both panic.
+pub(crate) const HAS_CLOCK: bool = cfg!(not(all(target_family = "wasm", target_os = "unknown")));
 
 /// Runs one algorithm again and again in the same buffers.
 ///
@@ -67,7 +70,7 @@ impl<A: Algorithm> Runner<A> {
     /// The clock is read between pulls, about every 20 microseconds.
     ///
     /// # Errors
-    /// As for [`Self::run`].
+    /// As for [`Self::run`], and on a platform that has no clock.
     pub fn run_for<I, R>(
         &mut self,
         instance: &mut I,
@@ -78,6 +81,12 @@ impl<A: Algorithm> Runner<A> {
         I: Instance + ?Sized,
         R: Rng + ?Sized,
     {
+        if !HAS_CLOCK {
+            return Err(Error::Unsupported {
+                user: "this platform",
+                what: "`run_for`, for want of a clock: use `run_until` with the host's",
+            });
+        }
         let clock = Instant::now();
         let (mut last_reading, mut next_reading, mut stride) = (Duration::ZERO, 0, 1_u64);
         self.drive(instance, rng, StopReason::Deadline, |pulls| {
@@ -125,60 +134,97 @@ impl<A: Algorithm> Runner<A> {
         instance: &mut I,
         rng: &mut R,
         reason: StopReason,
-        mut allowance: impl FnMut(u64) -> u64,
+        allowance: impl FnMut(u64) -> u64,
     ) -> Result<&Outcome>
     where
         I: Instance + ?Sized,
         R: Rng + ?Sized,
     {
         let problem = instance.problem();
-        let (setting, domain) = (problem.setting()?, problem.domain());
+        let setting = problem.setting()?;
         let seed = rng.next_u64();
         let search = match &mut self.search {
             Some(search) => search.restart(setting, seed).map(|()| search)?,
             unstarted => unstarted.insert(self.algorithm.start(setting, seed)?),
         };
-        let shares_examples = search.shares_examples();
-        setting.check_sharing(shares_examples)?;
-        let mut pulls = 0_u64;
-        let interleaves = !(shares_examples || problem.is_stationary() || instance.is_timeless());
-        while let most @ 1.. = allowance(pulls) {
-            if interleaves {
-                let evaluate = |arm: usize| -> Result<f64> {
-                    let reward = domain.check(arm, instance.pull(arm, rng)?)?;
-                    Ok(problem.orient_value(reward))
-                };
-                match search.pull_each(most, evaluate)? {
-                    Some(made) => pulls = pulls.saturating_add(made),
-                    None if search.is_done() => break,
-                    None => return Err(stalled()),
-                }
-                continue;
-            }
-            let pull = match search.ask(most) {
-                Step::Pull(pull) => pull,
-                Step::Wait => return Err(stalled()),
-                Step::Done => break,
-            };
-            let rewards = if shares_examples {
-                let score = instance.score(pull.arm, pull.slot)?;
-                Summary::repeated(domain.check(pull.arm, score)?, 1)
-            } else if pull.count == 1 {
-                Summary::repeated(domain.check(pull.arm, instance.pull(pull.arm, rng)?)?, 1)
-            } else {
-                instance.pull_many(pull.arm, pull.count, &domain, rng)?
-            };
-            search.tell(pull, &problem.orient(rewards));
-            pulls = pulls.saturating_add(pull.count);
+        setting.check_sharing(search.shares_examples())?;
+        if let Err(error) = pull_all(search, problem, instance, rng, allowance) {
+            return Err(with_outcome(error, search, problem, seed));
         }
-        self.outcome.refill(problem, seed, |report| {
-            search.report(report);
-            if report.stop == StopReason::Running {
-                report.stop = reason;
-            }
-        });
+        (self.outcome).refill(problem, seed, |report| report_on(search, report, reason));
         Ok(&self.outcome)
     }
+}
+
+#[inline]
+fn pull_all<I, R>(
+    search: &mut impl Search,
+    problem: Problem,
+    instance: &mut I,
+    rng: &mut R,
+    mut allowance: impl FnMut(u64) -> u64,
+) -> Result<()>
+where
+    I: Instance + ?Sized,
+    R: Rng + ?Sized,
+{
+    let (domain, shares_examples) = (problem.domain(), search.shares_examples());
+    let interleaves = !(shares_examples || problem.is_stationary() || instance.is_timeless());
+    let mut pulls = 0_u64;
+    while let most @ 1.. = allowance(pulls) {
+        if interleaves {
+            let evaluate = |arm: usize| -> Result<f64> {
+                let reward = domain.check(arm, instance.pull(arm, rng)?)?;
+                Ok(problem.orient_value(reward))
+            };
+            match search.pull_each(most, evaluate)? {
+                Some(made) => pulls = pulls.saturating_add(made),
+                None if search.is_done() => break,
+                None => return Err(stalled()),
+            }
+            continue;
+        }
+        let pull = match search.ask(most) {
+            Step::Pull(pull) => pull,
+            Step::Wait => return Err(stalled()),
+            Step::Done => break,
+        };
+        let rewards = if shares_examples {
+            let score = instance.score(pull.arm, pull.slot)?;
+            Summary::repeated(domain.check(pull.arm, score)?, 1)
+        } else if pull.count == 1 {
+            Summary::repeated(domain.check(pull.arm, instance.pull(pull.arm, rng)?)?, 1)
+        } else {
+            instance.pull_many(pull.arm, pull.count, &domain, rng)?
+        };
+        search.tell(pull, &problem.orient(rewards));
+        pulls = pulls.saturating_add(pull.count);
+    }
+    Ok(())
+}
+
+/// The search's report, with `reason` as the stop reason if it is not done.
+#[inline]
+pub(crate) fn report_on(search: &(impl Search + ?Sized), report: &mut Report, reason: StopReason) {
+    search.report(report);
+    if report.stop == StopReason::Running {
+        report.stop = reason;
+    }
+}
+
+/// Gives `error` the outcome so far, with the rewards of any batch that it broke off.
+#[cold]
+fn with_outcome(error: Error, search: &dyn Search, problem: Problem, seed: u64) -> Error {
+    let (Error::Evaluator { arm, .. } | Error::InvalidReward { arm, .. }) = error else {
+        return error;
+    };
+    let outcome = Outcome::new(problem, seed, |report| {
+        report_on(search, report, StopReason::Interrupted);
+        if let (Some(standing), Some(&batch)) = (report.standings.get_mut(arm), error.paid()) {
+            standing.rewards.merge(&problem.orient(batch));
+        }
+    });
+    error.after(outcome)
 }
 
 fn stalled() -> Error {

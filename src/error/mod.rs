@@ -1,8 +1,10 @@
 //! The crate's one error type, and the limits.
 
 mod checks;
+mod paid;
 
 pub(crate) use checks::*;
+pub use paid::Paid;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -76,6 +78,8 @@ pub enum Error {
         value: f64,
         /// The rewards that are allowed, in words.
         expected: String,
+        /// The results before it; see [`Error::outcome`].
+        paid: Paid,
     },
     /// The caller's own score for an arm is NaN.
     #[error("the score of arm {arm} is NaN")]
@@ -135,6 +139,8 @@ pub enum Error {
         arm: usize,
         /// The evaluator's own error.
         source: BoxedError,
+        /// The results before it; see [`Error::outcome`].
+        paid: Paid,
     },
     /// A ticket's result was told before.
     #[error("ticket {ticket} is already settled")]
@@ -158,10 +164,10 @@ pub enum Error {
     #[error("this is not a ticket: give the whole text that one was printed as")]
     MalformedTicket,
     /// The study has ended, and its algorithm cannot take it up again.
-    #[error("the study is done, and this algorithm cannot go on {after}")]
+    #[error("the study is done, and this algorithm cannot go on after {change}")]
     StudyDone {
         /// The change that was refused.
-        after: &'static str,
+        change: &'static str,
     },
     /// A progress or checkpoint hook failed.
     #[error("the hook failed: {source}")]
@@ -169,7 +175,7 @@ pub enum Error {
         /// The hook's own error.
         source: BoxedError,
     },
-    /// A checkpoint file cannot be written, read or understood.
+    /// A checkpoint file cannot be written or read.
     #[error("{}: {source}", path.display())]
     File {
         /// The file.
@@ -191,6 +197,14 @@ pub enum Error {
         /// What is wrong with it.
         reason: String,
     },
+    /// Saved state is of another algorithm or type.
+    #[error("the saved state is of {found:?}, not of {expected:?}")]
+    WrongKind {
+        /// What it is of.
+        found: String,
+        /// What it was to be loaded as.
+        expected: String,
+    },
     /// Saved state comes from a later release.
     #[error("the saved state has format version {found}, but this release reads up to {supported}")]
     NewerFormat {
@@ -199,27 +213,4 @@ pub enum Error {
         /// The latest version that this release reads.
         supported: u64,
     },
-}
-
-impl Error {
-    /// An [`Error::Evaluator`], for an [`Instance`](crate::Instance) of your own to return.
-    #[cold]
-    pub fn evaluator(arm: usize, source: impl Into<BoxedError>) -> Self {
-        let source = source.into();
-        Self::Evaluator { arm, source }
-    }
-
-    pub(crate) fn invalid_reward(arm: usize, value: f64, expected: String) -> Self {
-        Self::InvalidReward {
-            arm,
-            value,
-            expected,
-        }
-    }
-
-    /// The same error, with the results that were paid for before it.
-    #[cold]
-    pub(crate) fn after(self, _results: impl std::any::Any + Send + Sync) -> Self {
-        self
-    }
 }

@@ -3,7 +3,7 @@
 use super::ledger::{Ledger, Place};
 use super::origin::Origin;
 use super::{Progress, Ticket};
-use crate::algorithm::{Algorithm, Pull, Search, Step};
+use crate::algorithm::{Algorithm, Pull, Report, Search, Standing, Step, report_on};
 use crate::arm::Reward;
 use crate::error::{Error, Result, check_location, require};
 use crate::instance::Problem;
@@ -277,29 +277,38 @@ impl<A: Algorithm> Study<A> {
     /// The outcome, with `reason` as the stop reason of a study that is not done.
     pub(super) fn outcome_or(&self, reason: StopReason) -> Outcome {
         Outcome::new(self.problem, self.seed, |report| {
-            self.search.report(report);
-            if report.stop == StopReason::Running {
-                report.stop = reason;
-            }
-            report.held_back = self.progress().held_back;
-            for (&arm, late) in self.retired.iter().filter(|(_, late)| late.count() > 0) {
-                report.standings[arm].rewards.merge(late);
-            }
+            self.report(report, reason)
         })
         .with_names(&self.names)
     }
 
+    /// The outcome so far, with the results that are held back in its totals.
+    pub(super) fn outcome_of_every_result(&self) -> Outcome {
+        let fill = |report: &mut Report| {
+            self.report(report, StopReason::Interrupted);
+            report.held_back = 0;
+            for (arm, reward) in self.ledger.held_back() {
+                (report.standings[arm].rewards).push(self.problem.orient_value(reward));
+            }
+        };
+        Outcome::new(self.problem, self.seed, fill).with_names(&self.names)
+    }
+
+    fn report(&self, report: &mut Report, reason: StopReason) {
+        report_on(&self.search, report, reason);
+        // A user's own search may report on too few arms.
+        (report.standings).resize(self.problem.arms(), Standing::default());
+        report.held_back = self.progress().held_back;
+        for (&arm, late) in self.retired.iter().filter(|(_, late)| late.count() > 0) {
+            report.standings[arm].rewards.merge(late);
+        }
+    }
+
     /// For each arm, all the rewards that have been told, those held back included.
     pub fn received(&self) -> Vec<Summary> {
-        let outcome = self.outcome();
-        let arms = 0..self.problem.arms();
-        let mut received: Vec<_> = arms
-            .map(|arm| outcome.summary(arm).unwrap_or_default())
-            .collect();
-        for (arm, reward) in self.ledger.held_back() {
-            received[arm].push(reward);
-        }
-        received
+        let outcome = self.outcome_of_every_result();
+        let summary = |arm: usize| -> Summary { outcome.summary(arm).unwrap_or_default() };
+        (0..self.problem.arms()).map(summary).collect()
     }
 }
 
@@ -309,7 +318,8 @@ pub(super) fn check_prediction(problem: Problem, prediction: f64) -> Result<f64>
     let Some((low, high)) = problem.model().and_then(|model| model.range()) else {
         return check_location(name, prediction);
     };
-    let holds = (low..=high).contains(&prediction) || problem.is_clipped() && prediction.is_finite();
+    let holds =
+        (low..=high).contains(&prediction) || problem.is_clipped() && prediction.is_finite();
     require(name, prediction, holds, "within the range of the rewards")?;
     Ok(prediction.max(low).min(high))
 }

@@ -130,10 +130,10 @@ impl<A: Algorithm> Study<A> {
         self.release();
         if taken < leaving.len() && self.is_done() {
             return Err(Error::StudyDone {
-                after: "after an arm is retired",
+                change: "an arm is retired",
             });
         }
-        let condition = "an arm that the question can do without, which a control is not";
+        let condition = "enough other arms for the question, its control among them";
         require_condition("retiring an arm", taken >= leaving.len(), condition)
     }
 
@@ -179,7 +179,12 @@ impl<A: Algorithm> Study<A> {
         for (arm, example, score) in scores {
             check_arm(arm, problem.arms())?;
             let requirement = "below the number of shared examples";
-            require("an example", example as f64, example < examples, requirement)?;
+            require(
+                "an example",
+                example as f64,
+                example < examples,
+                requirement,
+            )?;
             let score = problem.domain().check(arm, score.into_f64())?;
             let is_new = listed.insert((arm, example));
             require_condition(subject, is_new, "one score for each arm and example")?;

@@ -1,13 +1,11 @@
 //! Checkpoint files.
 
-use super::Study;
 use super::origin::Settings;
+use super::{Saved, Study};
 use crate::algorithm::Algorithm;
 use crate::error::{BoxedError, Error, Result};
 use crate::instance::Problem;
-use crate::outcome::Question;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use std::fmt::Debug;
 use std::fs::{self, File};
 use std::io::Write;
@@ -32,13 +30,17 @@ impl<A: Algorithm> Study<A> {
     /// Reads a file that [`save`](Self::save) wrote.
     ///
     /// # Errors
-    /// [`Error::File`], if it is missing, damaged, or of another algorithm.
+    /// [`Error::File`], [`Error::DamagedState`], [`Error::WrongKind`] or [`Error::NewerFormat`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self>
     where
-        Self: DeserializeOwned,
+        Self: TryFrom<Saved, Error = Error>,
     {
         let path = path.as_ref();
-        read(path).map_err(|source| about(path, source))
+        let bytes = fs::read(path).map_err(|error| about(path, error))?;
+        let saved = ciborium::from_reader::<Saved, _>(bytes.as_slice());
+        Self::try_from(saved.map_err(|_| Error::DamagedState {
+            reason: format!("{} is not a whole checkpoint file", path.display()),
+        })?)
     }
 
     /// Loads the study at `path`, or starts a [new](Self::new) one if there is no such file. It
@@ -68,7 +70,7 @@ impl<A: Algorithm> Study<A> {
     /// problem or other settings.
     pub fn open(path: impl AsRef<Path>, algorithm: A, problem: Problem, seed: u64) -> Result<Self>
     where
-        Self: DeserializeOwned,
+        Self: TryFrom<Saved, Error = Error>,
         A: Debug,
     {
         let path = path.as_ref();
@@ -102,7 +104,7 @@ impl<A: Algorithm> Study<A> {
     fn aim(&self, saved: &Self) -> String {
         let outcome = self.outcome();
         let is_unchanged = saved.retired.is_empty() && saved.origin.added_arms == 0;
-        let question: Question = outcome.report().question;
+        let question = outcome.report().question;
         match outcome.report().goal {
             None => format!("the question {question:?} on a budget"),
             Some(goal) => {
@@ -141,11 +143,4 @@ fn write_atomically(path: &Path, study: &impl Serialize) -> Result<(), BoxedErro
     file.write_all(&bytes)?;
     file.sync_all()?;
     Ok(fs::rename(&draft, path)?)
-}
-
-fn read<T: DeserializeOwned>(path: &Path) -> Result<T, BoxedError> {
-    ciborium::from_reader(fs::read(path)?.as_slice()).map_err(|error| match error {
-        ciborium::de::Error::Semantic(_, reason) => reason.into(),
-        _ => "it is cut short, or is no file that `Study::save` wrote".into(),
-    })
 }

@@ -23,5 +23,5 @@ pub use driver::Driver;
 pub use ledger::MAX_OPEN_TICKETS;
 pub use progress::Progress;
 #[cfg(feature = "serde")]
-pub use saved::SavedName;
+pub use saved::{Saved, SavedName};
 pub use ticket::Ticket;

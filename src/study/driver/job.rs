@@ -1,10 +1,9 @@
-//! One attempt at evaluating a ticket.
+//! One step in evaluating a ticket: an attempt, or the pause before one.
 
 use crate::arm::Reward;
 use crate::error::BoxedError;
 use crate::study::Ticket;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::thread;
+use std::any::Any;
 use std::time::Duration;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -13,11 +12,19 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 pub(super) struct Job {
     pub ticket: Ticket,
     pub failures: u32,
-    pause: Duration,
+    /// Unless it is zero, the job is only to wait this long. A run that ends in the meantime
+    /// then does not pay for the attempt.
+    pub pause: Duration,
 }
 
-/// A job with its reward, its error or its panic.
-pub(super) type Reply = (Job, thread::Result<Result<f64, BoxedError>>);
+/// How a job ended.
+pub(super) enum Reply {
+    Waited,
+    Reward(f64),
+    Failure(BoxedError),
+    /// It is raised again once the other results are safe.
+    Panic(Box<dyn Any + Send>),
+}
 
 impl Job {
     pub fn new(ticket: Ticket) -> Self {
@@ -28,27 +35,26 @@ impl Job {
         }
     }
 
+    /// The first retry is immediate, the second waits for `backoff`, and later pauses double.
     pub fn retried(self, backoff: Duration) -> Self {
-        let pause = match self.failures {
-            0 => Duration::ZERO,
-            _ => (2 * self.pause).max(backoff).min(LONGEST_PAUSE),
-        };
+        let pause = self.failures.checked_sub(1).map(|doublings| {
+            backoff
+                .saturating_mul(2_u32.saturating_pow(doublings))
+                .min(LONGEST_PAUSE)
+        });
         Self {
             failures: self.failures + 1,
-            pause,
+            pause: pause.unwrap_or_default(),
             ..self
         }
     }
+}
 
-    pub fn perform<T: Reward, E: Into<BoxedError>>(
-        self,
-        evaluate: impl FnOnce(Ticket) -> Result<T, E>,
-    ) -> Reply {
-        if !self.pause.is_zero() {
-            thread::sleep(self.pause);
+impl Reply {
+    pub fn of<T: Reward<K>, E: Into<BoxedError>, K>(evaluation: Result<T, E>) -> Self {
+        match evaluation {
+            Ok(reward) => Self::Reward(reward.into_f64()),
+            Err(error) => Self::Failure(error.into()),
         }
-        // The panic is raised again once the other results are safe.
-        let attempt = AssertUnwindSafe(|| evaluate(self.ticket).map(T::into_f64).map_err(E::into));
-        (self, catch_unwind(attempt))
     }
 }

@@ -1,22 +1,23 @@
 //! Running a study on the user's evaluator.
 
+mod blocking;
+#[cfg(feature = "async")]
+mod concurrent;
 mod dispatch;
+mod hook;
 mod job;
 
-use super::{Progress, Study, Ticket};
+use super::{Progress, Study};
 use crate::algorithm::Algorithm;
-use crate::arm::Reward;
-use crate::error::{BoxedError, Result, require_condition};
-use crate::outcome::Outcome;
-use dispatch::Dispatch;
-use job::Job;
-use std::sync::{Mutex, mpsc};
-use std::thread;
+use crate::error::{BoxedError, Error, Result};
+use hook::{Hook, LocalHook};
+#[cfg(feature = "serde")]
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-type Checkpoint<'a, A> = Box<dyn FnMut(&Study<A>) -> Result<(), BoxedError> + 'a>;
+const DEFAULT_RETRIES: u32 = 5;
 
-/// Runs a [`Study`] on an evaluator that can fail, on this thread or on several.
+/// Runs a [`Study`] on an evaluator that can fail, on this thread, on several, or as a future.
 ///
 /// ```
 /// use bestarm::prelude::*;
@@ -34,36 +35,40 @@ type Checkpoint<'a, A> = Box<dyn FnMut(&Study<A>) -> Result<(), BoxedError> + 'a
 /// for the evaluations in flight, tells the study their results and makes a checkpoint. The same
 /// call then carries on, starting with the tickets that are outstanding.
 ///
-/// All hooks are called on the calling thread.
+/// While a slow evaluation holds back later results, a run goes on only with the pulls that the
+/// algorithm needs anyway, and a few more: one for each worker, and one for every ten results
+/// that the run has used.
+///
+/// All hooks are called on the calling thread or task. `H` is their kind, and is always inferred.
 #[must_use = "a driver does nothing until it is run"]
-pub struct Driver<'a, A: Algorithm> {
+pub struct Driver<'a, A: Algorithm, H: ?Sized = LocalHook<'a, Study<A>>> {
     study: &'a mut Study<A>,
     retries: u32,
-    backoff: Duration,
+    backoff: Option<Duration>,
     batch: Option<usize>,
-    on_progress: Box<dyn FnMut(Progress) + 'a>,
-    stop_when: Box<dyn FnMut(Progress) -> bool + 'a>,
-    checkpoint: Checkpoint<'a, A>,
+    on_progress: Option<Box<H>>,
+    stop_when: Option<Box<H>>,
+    checkpoint: Option<Box<H>>,
     checkpoint_every: u64,
 }
 
 impl<A: Algorithm> Study<A> {
     /// Prepares to run the study on an evaluator; see [`Driver`].
-    pub fn driver(&mut self) -> Driver<'_, A> {
+    pub fn driver<H: ?Sized>(&mut self) -> Driver<'_, A, H> {
         Driver {
             study: self,
-            retries: 5,
-            backoff: Duration::from_millis(100),
+            retries: DEFAULT_RETRIES,
+            backoff: None,
             batch: None,
-            on_progress: Box::new(|_| ()),
-            stop_when: Box::new(|_| false),
-            checkpoint: Box::new(|_| Ok(())),
+            on_progress: None,
+            stop_when: None,
+            checkpoint: None,
             checkpoint_every: u64::MAX,
         }
     }
 }
 
-impl<'a, A: Algorithm> Driver<'a, A> {
+impl<A: Algorithm, H: ?Sized> Driver<'_, A, H> {
     /// Tries a failed evaluation up to `retries` more times, in place of 5, before the run ends
     /// with its error. See [`Study::retry`] for the failures that should be results instead.
     pub fn retries(self, retries: u32) -> Self {
@@ -74,7 +79,7 @@ impl<'a, A: Algorithm> Driver<'a, A> {
     /// 100 ms, and each later one twice as long as the one before, up to 30 s.
     pub fn backoff(self, pause: Duration) -> Self {
         Self {
-            backoff: pause,
+            backoff: Some(pause),
             ..self
         }
     }
@@ -91,93 +96,74 @@ impl<'a, A: Algorithm> Driver<'a, A> {
     }
 
     /// Calls `report` at the start and after every result.
-    pub fn on_progress(self, report: impl FnMut(Progress) + 'a) -> Self {
+    pub fn on_progress<F: FnMut(Progress)>(self, report: F) -> Self
+    where
+        H: Hook<Study<A>, F>,
+    {
+        let call = |report: &mut F, study: &Study<A>| -> Result<bool> {
+            report(study.progress());
+            Ok(false)
+        };
         Self {
-            on_progress: Box::new(report),
+            on_progress: Some(H::boxed(report, call)),
             ..self
         }
     }
 
     /// Calls `stop` before every evaluation, and starts no more once it has returned true.
     /// The outcome's stop reason is then [`Interrupted`](crate::StopReason::Interrupted).
-    pub fn stop_when(self, stop: impl FnMut(Progress) -> bool + 'a) -> Self {
+    pub fn stop_when<F: FnMut(Progress) -> bool>(self, stop: F) -> Self
+    where
+        H: Hook<Study<A>, F>,
+    {
+        let call = |stop: &mut F, study: &Study<A>| -> Result<bool> { Ok(stop(study.progress())) };
         Self {
-            stop_when: Box::new(stop),
+            stop_when: Some(H::boxed(stop, call)),
             ..self
         }
     }
 
     /// Calls `save` after `every` new results, and at the end. It is also called at the start,
     /// so that a checkpoint that cannot be written is found out before anything is paid for.
-    pub fn checkpoint<E: Into<BoxedError>>(
-        self,
-        every: u64,
-        mut save: impl FnMut(&Study<A>) -> Result<(), E> + 'a,
-    ) -> Self {
-        let checkpoint = Box::new(move |study: &Study<A>| -> Result<(), BoxedError> {
-            save(study).map_err(Into::into)
-        });
+    pub fn checkpoint<E, F>(self, every: u64, save: F) -> Self
+    where
+        E: Into<BoxedError>,
+        F: FnMut(&Study<A>) -> Result<(), E>,
+        H: Hook<Study<A>, F>,
+    {
+        let call = |save: &mut F, study: &Study<A>| -> Result<bool> {
+            let saved = save(study).map_err(Into::into);
+            saved
+                .map(|()| false)
+                .map_err(|source| Error::Hook { source })
+        };
         Self {
-            checkpoint,
+            checkpoint: Some(H::boxed(save, call)),
             checkpoint_every: every,
             ..self
         }
     }
 
-    /// Runs on this thread, until the study is done or interrupted.
-    ///
-    /// # Errors
-    /// If an evaluation fails and so do its retries, a reward is outside the model, a checkpoint
-    /// fails, or a setting is zero.
-    pub fn run<T: Reward, E: Into<BoxedError>>(
-        self,
-        mut evaluate: impl FnMut(Ticket) -> Result<T, E>,
-    ) -> Result<Outcome> {
-        let (finished, replies) = mpsc::channel();
-        Dispatch::new(self, 1)?.run(
-            |job| drop(finished.send(job.perform(&mut evaluate))),
-            &replies,
-        )
-    }
-
-    /// Runs on `workers` threads, from 1 to 4,096, until the study is done or interrupted.
-    ///
-    /// Workers pause when 16 results each are held back behind one slow evaluation, so give the
-    /// evaluator a timeout.
-    ///
-    /// # Errors
-    /// As for [`Self::run`], and if the threads cannot be started.
-    pub fn run_parallel<T: Reward, E: Into<BoxedError>>(
-        self,
-        workers: usize,
-        evaluate: impl Fn(Ticket) -> Result<T, E> + Sync,
-    ) -> Result<Outcome> {
-        let dispatch = Dispatch::new(self, workers)?;
-        let (jobs, queue) = mpsc::channel::<Job>();
-        let (finished, replies) = mpsc::channel();
-        let queue = Mutex::new(queue);
-        let take_job = || -> Option<Job> { queue.lock().ok()?.recv().ok() };
-        let work = || {
-            while let Some(job) = take_job() {
-                drop(finished.send(job.perform(&evaluate)));
-            }
+    /// Makes each [checkpoint](Self::checkpoint) by [saving](Study::save) the study at `path`.
+    /// [`Study::open`] takes it up again.
+    #[cfg(feature = "serde")]
+    pub fn checkpoint_file(self, every: u64, path: impl AsRef<Path>) -> Self
+    where
+        Study<A>: serde::Serialize,
+        H: Hook<Study<A>, PathBuf>,
+    {
+        let call = |path: &mut PathBuf, study: &Study<A>| -> Result<bool> {
+            study.save(path).map(|()| false)
         };
-        thread::scope(|scope| {
-            // Owned here, so that the workers are dismissed however this closure ends.
-            let jobs = jobs;
-            let started =
-                (0..workers).all(|_| thread::Builder::new().spawn_scoped(scope, work).is_ok());
-            require_condition(
-                "a parallel run",
-                started,
-                "no more workers than the system has threads to spare",
-            )?;
-            dispatch.run(|job| _ = jobs.send(job), &replies)
-        })
+        Self {
+            checkpoint: Some(H::boxed(path.as_ref().to_owned(), call)),
+            checkpoint_every: every,
+            ..self
+        }
     }
 }
 
-impl<A: Algorithm> std::fmt::Debug for Driver<'_, A> {
+impl<A: Algorithm, H: ?Sized> std::fmt::Debug for Driver<'_, A, H> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Driver")
             .field("retries", &self.retries)

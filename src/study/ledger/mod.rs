@@ -189,7 +189,9 @@ impl Ledger {
 
     /// Keeps a prediction with the ticket that was just issued.
     pub(super) fn predict(&mut self, ticket: Ticket, prediction: f64) {
-        self.notes.predictions.push_back((ticket.number, prediction));
+        self.notes
+            .predictions
+            .push_back((ticket.number, prediction));
     }
 
     /// The oldest ticket that is to be handed out again.
