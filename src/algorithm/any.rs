@@ -78,6 +78,10 @@ impl<S: Search + ?Sized> Search for Box<S> {
         (**self).shares_examples()
     }
 
+    fn judges_quantiles(&self) -> bool {
+        (**self).judges_quantiles()
+    }
+
     fn retire(&mut self, arms: &[usize]) -> usize {
         (**self).retire(arms)
     }

@@ -45,6 +45,14 @@ impl Goal {
         })
     }
 
+    /// As [`Self::validate`], for a new run: it also refuses a certificate that would say nothing,
+    /// which an older saved study may be working towards.
+    pub(crate) fn check(&self, setting: Setting, costs: &[f64]) -> Result<()> {
+        self.validate(setting, costs)?;
+        let guarantee = self.guarantee(Scope::default());
+        guarantee.map_or(Ok(()), |guarantee| guarantee.check(setting))
+    }
+
     /// Checks everything but the limit. `costs` has the cost of a pull of each arm, or is empty.
     pub(crate) fn validate(&self, setting: Setting, costs: &[f64]) -> Result<()> {
         let arms = setting.arms();

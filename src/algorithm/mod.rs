@@ -16,6 +16,7 @@ pub use change::Change;
 pub(crate) use goal::Goal;
 pub use runner::Runner;
 pub(crate) use runner::{HAS_CLOCK, report_on};
+pub(crate) use search::check_fit;
 pub use search::{Pull, Search, SearchRng, Step};
 
 pub use crate::outcome::{Report, Standing};

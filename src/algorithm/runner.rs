@@ -1,6 +1,6 @@
 //! The driver that pulls an instance on a search's behalf.
 
-use super::{Algorithm, Search, Step};
+use super::{Algorithm, Search, Step, check_fit};
 use crate::error::{Error, Result};
 use crate::instance::{Instance, Problem};
 use crate::outcome::{Outcome, Report, StopReason};
@@ -147,7 +147,7 @@ impl<A: Algorithm> Runner<A> {
             Some(search) => search.restart(setting, seed).map(|()| search)?,
             unstarted => unstarted.insert(self.algorithm.start(setting, seed)?),
         };
-        setting.check_sharing(search.shares_examples())?;
+        check_fit(search, setting)?;
         if let Err(error) = pull_all(search, problem, instance, rng, allowance) {
             return Err(with_outcome(error, search, problem, seed));
         }
@@ -195,7 +195,8 @@ where
         } else if pull.count == 1 {
             Summary::repeated(domain.check(pull.arm, instance.pull(pull.arm, rng)?)?, 1)
         } else {
-            instance.pull_many(pull.arm, pull.count, &domain, rng)?
+            let batch = instance.pull_many(pull.arm, pull.count, &domain, rng);
+            batch.map_err(|error| with_arm_of_batch(error, pull.arm))?
         };
         search.tell(pull, &problem.orient(rewards));
         pulls = pulls.saturating_add(pull.count);
@@ -212,16 +213,24 @@ pub(crate) fn report_on(search: &(impl Search + ?Sized), report: &mut Report, re
     }
 }
 
+/// The error's own arm may be that of an inner instance, which numbers them differently.
+#[cold]
+fn with_arm_of_batch(error: Error, arm: usize) -> Error {
+    match error.paid::<Summary>() {
+        Some(&rewards) => error.after((arm, rewards)),
+        None => error,
+    }
+}
+
 /// Gives `error` the outcome so far, with the rewards of any batch that it broke off.
 #[cold]
 fn with_outcome(error: Error, search: &dyn Search, problem: Problem, seed: u64) -> Error {
-    let (Error::Evaluator { arm, .. } | Error::InvalidReward { arm, .. }) = error else {
-        return error;
-    };
     let outcome = Outcome::new(problem, seed, |report| {
         report_on(search, report, StopReason::Interrupted);
-        if let (Some(standing), Some(&batch)) = (report.standings.get_mut(arm), error.paid()) {
-            standing.rewards.merge(&problem.orient(batch));
+        if let Some(&(arm, rewards)) = error.paid::<(usize, Summary)>()
+            && let Some(standing) = report.standings.get_mut(arm)
+        {
+            standing.rewards.merge(&problem.orient(rewards));
         }
     });
     error.after(outcome)

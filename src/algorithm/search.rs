@@ -1,7 +1,7 @@
 //! The state machine that every driver talks to.
 
 use super::Change;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require_condition};
 use crate::instance::Setting;
 use crate::outcome::{Report, StopReason};
 use crate::stats::Summary;
@@ -120,6 +120,13 @@ pub trait Search {
         false
     }
 
+    /// Whether it compares arms by a [quantile](crate::Problem::quantile) when the problem says so.
+    /// Drivers refuse such a problem otherwise.
+    #[inline]
+    fn judges_quantiles(&self) -> bool {
+        false
+    }
+
     /// Stops pulling and recommending `arms`, which are distinct, in play, and not all of those
     /// in play. Returns how many it took, from the first on: all, unless fewer end the search.
     ///
@@ -149,4 +156,13 @@ pub trait Search {
     /// # Errors
     /// If the state is inconsistent in any way that could make a later call panic or hang.
     fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()>;
+}
+
+/// Checks that `search` answers the problem that was put, and not one that looks like it.
+#[inline]
+pub(crate) fn check_fit(search: &impl Search, setting: Setting) -> Result<()> {
+    setting.check_sharing(search.shares_examples())?;
+    let fits = setting.problem().quantile_level().is_none() || search.judges_quantiles();
+    let doors = "`with_budget` or `with_confidence`";
+    require_condition("a problem that is judged by a quantile", fits, doors)
 }

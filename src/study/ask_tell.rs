@@ -3,7 +3,7 @@
 use super::ledger::{Ledger, Place};
 use super::origin::Origin;
 use super::{Progress, Ticket};
-use crate::algorithm::{Algorithm, Pull, Report, Search, Standing, Step, report_on};
+use crate::algorithm::{Algorithm, Pull, Report, Search, Standing, Step, check_fit, report_on};
 use crate::arm::Reward;
 use crate::error::{Error, Result, check_location, require};
 use crate::instance::Problem;
@@ -67,7 +67,7 @@ impl<A: Algorithm> Study<A> {
     pub fn new(algorithm: A, problem: Problem, seed: u64) -> Result<Self> {
         let setting = problem.setting()?;
         let search = algorithm.start(setting, seed)?;
-        setting.check_sharing(search.shares_examples())?;
+        check_fit(&search, setting)?;
         Ok(Self {
             problem,
             seed,

@@ -3,7 +3,7 @@
 use super::Study;
 use super::ledger::{Ledger, Notes};
 use super::origin::Origin;
-use crate::algorithm::{Algorithm, Report, Search};
+use crate::algorithm::{Algorithm, Report, Search, check_fit};
 use crate::error::{Result, require_intact};
 use crate::instance::{Problem, Setting};
 use crate::stats::Summary;
@@ -82,7 +82,7 @@ impl<A: Algorithm> Study<A> {
         require_intact(possible, "a retired arm is impossible")?;
         let possible = [0, arms].contains(&study.names.len()) && study.origin.added_arms < arms;
         require_intact(possible, "the list of arms is impossible")?;
-        setting.check_sharing(study.search.shares_examples())?;
+        check_fit(&study.search, setting)?;
         (study.ledger).restore(problem, |arm| retired.contains_key(&arm))?;
         let has_available = retired.len() + study.ledger.paused_count() < arms;
         require_intact(has_available, "no arm is available")?;

@@ -206,11 +206,11 @@ pub fn cases() -> Vec<Case> {
         Case::new("naive_pac", NaivePac::new(delta).epsilon(0.3)),
         Case::new(
             "median_elimination",
-            MedianElimination::new(0.1).epsilon(1.5),
+            MedianElimination::new(0.5).epsilon(0.95),
         ),
         Case::new(
             "subsampling_median_elimination",
-            SubsamplingMedianElimination::new(0.1, 1).epsilon(3.0),
+            SubsamplingMedianElimination::new(0.5, 1).epsilon(0.95),
         ),
         Case::new(
             "exponential_gap_elimination",
