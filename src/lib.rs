@@ -67,21 +67,39 @@ pub mod strategy;
 pub mod study;
 pub mod theory;
 
-pub use algorithm::{
-    Algorithm, AnytimeAlgo, DEFAULT_MAX_PULLS, FixedBudgetAlgo, FixedConfidenceAlgo, Runner,
-};
-pub use anytime::*;
-pub use arm::Arm;
-pub use confidence::RewardModel;
+/// The release of `rand` whose generators `run` takes.
+pub use rand;
+
 pub use error::{BoxedError, Error, MAX_ARMS, MAX_EXAMPLES, MAX_MAGNITUDE, MAX_PULLS, Result};
-pub use fixed_budget::*;
-pub use fixed_confidence::*;
-pub use instance::{Bandit, Instance, Problem, Setting, from_fn, try_from_fn};
-pub use monitor::{Monitor, Review, Totals};
 pub use outcome::{Guarantee, Outcome, Question, Scope, StopReason, Table};
-pub use paired::{PairedHalving, PairedRacing, from_examples, try_from_examples};
 pub use stats::Summary;
-pub use study::*;
+#[doc(inline)]
+pub use {
+    algorithm::{Algorithm, DEFAULT_MAX_PULLS, Runner},
+    confidence::{Interval, RewardModel},
+    fixed_budget::{RootSearch, WithBudget, with_budget},
+    fixed_confidence::{WithConfidence, with_confidence},
+    instance::{Bandit, Instance, Problem, from_fn, try_from_fn},
+    monitor::{Monitor, Review, Totals},
+    paired::{from_examples, try_from_examples},
+    study::{Ask, Driver, MAX_OPEN_TICKETS, Progress, Study, Ticket},
+};
+
+// The named algorithms, and what it takes to write one. Their modules document them.
+pub use algorithm::{AnytimeAlgo, FixedBudgetAlgo, FixedConfidenceAlgo};
+pub use anytime::{AnytimeHalving, BracketedHalving, BracketingUcb};
+pub use arm::Arm;
+pub use fixed_budget::{
+    KnownGapElimination, Moss, SequentialHalving, SuccessiveRejects, UcbE, UniformSampling,
+};
+pub use fixed_confidence::{
+    ExponentialGapElimination, LilUcb, Lucb, MedianElimination, NaivePac,
+    SubsamplingMedianElimination, SuccessiveElimination, TopTwo, TrackAndStop, UniformExploration,
+};
+pub use instance::Setting;
+pub use paired::{PairedHalving, PairedRacing};
+#[cfg(feature = "serde")]
+pub use study::SavedName;
 
 /// Everything that most programs need: `use bestarm::prelude::*;`.
 pub mod prelude {

@@ -273,7 +273,7 @@ macro_rules! forward_pulls {
         }
     };
 }
-use forward_pulls;
+pub(crate) use forward_pulls;
 
 /// The methods of a [`Simulated`] instance that leaves them to another.
 macro_rules! forward_truth {
@@ -289,4 +289,4 @@ macro_rules! forward_truth {
         }
     };
 }
-use forward_truth;
+pub(crate) use forward_truth;

@@ -1,7 +1,7 @@
 //! An outcome as plain data, for any serde format.
 
 use super::{Guarantee, Outcome, Question, Standing, StopReason};
-use crate::error::{Result, check_arm, check_epsilon, check_location, check_top, require_intact};
+use crate::error::{Result, check_arm, check_location, check_top, require_intact};
 use crate::instance::Problem;
 use crate::record::Record;
 use crate::stats::Summary;
@@ -133,11 +133,8 @@ impl OutcomeData {
             }
         }
         if let Some(goal) = self.goal {
-            // Retirements can take delta past 1.
-            let is_sound = goal.delta > 0.0 && goal.question == self.question;
-            require_intact(is_sound, "the goal is impossible")?;
-            check_epsilon(goal.epsilon)?;
-            check_top(goal.rank, arms)?;
+            require_intact(goal.question == self.question, "there are two questions")?;
+            goal.validate(arms)?;
         }
         Ok(())
     }

@@ -102,10 +102,6 @@ impl Outcome {
         self.report
             .standings
             .resize(problem.arms(), Standing::default());
-        let is_vacuous = self.report.goal.is_some_and(|goal| goal.delta >= 1.0);
-        if is_vacuous && self.report.stop == StopReason::Certified {
-            self.report.stop = StopReason::Completed;
-        }
         let standings = &self.report.standings;
         let merit = standings.iter().fold(f64::NEG_INFINITY, |most, arm| {
             if arm.merit > most { arm.merit } else { most }

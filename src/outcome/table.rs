@@ -89,7 +89,9 @@ impl Table<'_> {
 
     fn control(&self) -> Option<usize> {
         match self.outcome.report.question {
-            Question::BetterThanArm { control, .. } => Some(control),
+            Question::BetterThanArm { control, .. } if control < self.outcome.problem.arms() => {
+                Some(control)
+            }
             _ => None,
         }
     }

@@ -126,6 +126,7 @@ impl Answer<'_> {
 /// Why there is no certificate, where that is not plain.
 fn state(outcome: &Outcome) -> &'static str {
     match outcome.stop_reason() {
+        StopReason::Completed if outcome.retired_count() > 0 => "arms were retired; ",
         StopReason::Completed | StopReason::Certified => "",
         StopReason::Running => "still running; ",
         StopReason::PullCap => "reached the cap on pulls; ",
@@ -146,9 +147,6 @@ fn advice(outcome: &Outcome) -> String {
         _ if report.held_back > 0 => {
             let count = report.held_back;
             return format!(" Results held back by an outstanding ticket: {count}.");
-        }
-        _ if report.goal.is_some_and(|goal| goal.delta >= 1.0) => {
-            " Too many arms were retired for a certificate at this delta."
         }
         (StopReason::PullCap, Question::Best) if has_no_slack => {
             " If the best arms may tie, set an epsilon."

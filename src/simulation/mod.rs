@@ -1,10 +1,10 @@
 //! Monte Carlo experiments, and the planner.
 
-mod judge;
 mod monte_carlo;
 mod planner;
 mod rate;
 mod results;
+mod truth;
 
 pub use monte_carlo::{MAX_TRIALS, MonteCarlo};
 pub use planner::{MAX_PLANNED_ARMS, Plan, Planner, ProvenPulls};

@@ -1,11 +1,12 @@
 //! Running an algorithm many times on a simulated instance.
 
-use super::judge::Judge;
-use super::results::{Results, Totals};
+use super::results::{Counts, Results};
+use super::truth::Truth;
 use crate::algorithm::{Algorithm, Runner, SearchRng};
-use crate::error::{Result, check_size, require_condition};
+use crate::error::{Result, check_scale, check_size, require_condition};
 use crate::instance::Simulated;
 use crate::numeric::lot;
+use crate::outcome::Outcome;
 use rand::SeedableRng;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -37,6 +38,7 @@ pub struct MonteCarlo {
     trials: Range<u64>,
     seed: u64,
     epsilon: Option<f64>,
+    costs: Vec<f64>,
 }
 
 impl MonteCarlo {
@@ -51,6 +53,7 @@ impl MonteCarlo {
             trials,
             seed: 0,
             epsilon: None,
+            costs: Vec::new(),
         }
     }
 
@@ -60,8 +63,8 @@ impl MonteCarlo {
         Self { seed, ..self }
     }
 
-    /// Counts an arm as right if it is within `epsilon` of the best. The default is the
-    /// algorithm's own tolerance if it has one, and otherwise 0.
+    /// Counts an arm as right if it is within `epsilon` of the best, or is left out although it
+    /// clears a bar by that much. The default is the algorithm's own tolerance, or else 0.
     #[must_use]
     pub fn epsilon(self, epsilon: f64) -> Self {
         Self {
@@ -70,10 +73,21 @@ impl MonteCarlo {
         }
     }
 
+    /// States what a pull of each arm costs, for [`Results::cost`]. It prices any algorithm's
+    /// pulls, and tells the algorithm nothing.
+    #[must_use]
+    pub fn costs(self, costs: impl AsRef<[f64]>) -> Self {
+        Self {
+            costs: costs.as_ref().to_vec(),
+            ..self
+        }
+    }
+
     /// Runs the trials.
     ///
     /// # Errors
-    /// If there are no trials or too many, a true mean is unknown, or a run fails.
+    /// If there are no trials or too many, a true value is unknown, the costs are not one
+    /// positive number for each arm, or a run fails.
     pub fn run<A, I>(&self, algorithm: &A, instance: &I) -> Result<Results>
     where
         A: Algorithm + Sync,
@@ -103,32 +117,47 @@ impl MonteCarlo {
             "at least one trial",
         )?;
         check_size("trials", end, MAX_TRIALS)?;
-        let judge = Judge::new(instance, self.epsilon)?;
-        let shared = Mutex::new((Totals::default(), 0, progress));
+        let truth = Truth::new(instance, self.epsilon)?;
+        self.check_costs(instance.problem().arms())?;
+        let shared = Mutex::new((Counts::default(), 0, progress));
 
         let block_size = (end - start).div_ceil(BLOCKS);
         let new_worker = || -> (Runner<&A>, I) { (Runner::new(algorithm), instance.clone()) };
         let run_block = |(runner, instance): &mut (Runner<&A>, I), block: u64| -> Result<()> {
             let first = start + block * block_size;
             let last = end.min(first + block_size);
-            let mut counted = Totals::default();
+            let mut counted = Counts::default();
             for trial in first..last {
                 let mut rng = SearchRng::seed_from_u64(lot(self.seed, trial));
-                counted.record(&judge.assess(runner.run(instance, &mut rng)?));
+                let outcome = runner.run(instance, &mut rng)?;
+                counted.record(&truth.assess(outcome), self.cost_of(outcome));
             }
-            let (totals, finished, progress) =
+            let (counts, finished, progress) =
                 &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
-            totals.add(&counted);
+            counts.add(&counted);
             *finished += last - first;
             progress(*finished);
             Ok(())
         };
         for_each_block((end - start).div_ceil(block_size), new_worker, run_block)?;
 
-        let (mut totals, ..) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-        totals.experiment = judge.fingerprint(self.seed);
-        totals.ranges.push(start..end);
-        Ok(Results(totals))
+        let (mut counts, ..) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        counts.experiment = truth.fingerprint(self.seed, &self.costs);
+        counts.ranges.push(start..end);
+        Ok(Results(counts))
+    }
+
+    fn check_costs(&self, arms: usize) -> Result<()> {
+        let is_priced = self.costs.is_empty() || self.costs.len() == arms;
+        require_condition("`costs`", is_priced, "one cost for each arm")?;
+        (self.costs.iter()).try_for_each(|&cost| check_scale("the cost of a pull", cost).map(drop))
+    }
+
+    #[inline]
+    fn cost_of(&self, outcome: &Outcome) -> Option<f64> {
+        let arms = outcome.report().standings.iter().zip(&self.costs);
+        let spent = arms.map(|(arm, cost)| arm.rewards.count() as f64 * cost);
+        (!self.costs.is_empty()).then(|| spent.sum())
     }
 }
 

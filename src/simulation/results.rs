@@ -29,12 +29,12 @@ pub(super) struct Trial {
 /// up, so the figures are the same to the last bit however the trials were split. With the
 /// `serde` feature, results are saved and validated as a [`Study`](crate::Study) is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Results(pub(super) Totals);
+pub struct Results(pub(super) Counts);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Totals {
-    /// A hash of the seed, the means and the tolerance.
+pub(super) struct Counts {
+    /// A hash of the seed, the true values, the tolerance and the costs.
     pub(super) experiment: u64,
     /// In order, and not touching.
     pub(super) ranges: Vec<Range<u64>>,
@@ -45,19 +45,28 @@ pub(super) struct Totals {
     /// From the bits of a regret to the trials that had it.
     regrets: Histogram,
     pulls: Histogram,
+    /// By the bits of a run's cost. It is empty if every pull costs the same.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
+    costs: Histogram,
 }
 
 type Histogram = BTreeMap<u64, u64>;
 
-impl Totals {
+impl Counts {
     #[inline]
-    pub(super) fn record(&mut self, trial: &Trial) {
+    pub(super) fn record(&mut self, trial: &Trial, cost: Option<f64>) {
         self.errors += u64::from(trial.is_wrong);
         self.certified += u64::from(trial.is_certified);
         self.false_certificates += u64::from(trial.is_wrong && trial.is_certified);
         self.capped += u64::from(trial.is_capped);
         *self.regrets.entry(trial.regret.to_bits()).or_default() += 1;
         *self.pulls.entry(trial.pulls).or_default() += 1;
+        if let Some(cost) = cost {
+            *self.costs.entry(cost.to_bits()).or_default() += 1;
+        }
     }
 
     /// Adds the counts of `other`, and leaves the ranges alone.
@@ -69,6 +78,7 @@ impl Totals {
         for (ours, theirs) in [
             (&mut self.regrets, &other.regrets),
             (&mut self.pulls, &other.pulls),
+            (&mut self.costs, &other.costs),
         ] {
             for (&value, &trials) in theirs {
                 *ours.entry(value).or_default() += trials;
@@ -87,7 +97,7 @@ impl Results {
             .sum()
     }
 
-    /// The runs that recommended a wrong arm, certified or not.
+    /// The runs that gave a wrong answer, certified or not.
     pub fn errors(&self) -> Rate {
         self.rate(self.0.errors)
     }
@@ -97,7 +107,7 @@ impl Results {
         self.rate(self.0.certified)
     }
 
-    /// The runs that certified a wrong arm. This is the rate that `delta` bounds.
+    /// The runs that certified a wrong answer. This is the rate that `delta` bounds.
     pub fn false_certificates(&self) -> Rate {
         self.rate(self.0.false_certificates)
     }
@@ -109,7 +119,8 @@ impl Results {
     }
 
     /// How far the recommended arm's mean is from the best. With the top k, how far the worst
-    /// of them is from the k-th best.
+    /// of them is from the k-th best. With a value or a control to beat, how far from that bar the
+    /// worst misplaced arm is.
     pub fn simple_regret(&self) -> Estimate {
         self.estimate(&self.0.regrets, f64::from_bits)
     }
@@ -117,6 +128,15 @@ impl Results {
     /// The pulls of a run.
     pub fn pulls(&self) -> Estimate {
         self.estimate(&self.0.pulls, |pulls| pulls as f64)
+    }
+
+    /// What a run costs at the experiment's [costs](super::MonteCarlo::costs), or else at 1 a pull.
+    pub fn cost(&self) -> Estimate {
+        if self.0.costs.is_empty() {
+            self.pulls()
+        } else {
+            self.estimate(&self.0.costs, f64::from_bits)
+        }
     }
 
     /// The least number of pulls that a share `level` of the runs did not exceed.
@@ -138,12 +158,12 @@ impl Results {
     /// That both ran the same algorithm is for the caller to make sure.
     ///
     /// # Errors
-    /// If the seed, the true means or the tolerance differ, or a trial is in both. Nothing
+    /// If the seed, the true values, the tolerance or the costs differ, or a trial is in both. Nothing
     /// changes then.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         let subject = "merging results";
         let same = self.0.experiment == other.0.experiment;
-        require_condition(subject, same, "the same seed, means and tolerance")?;
+        require_condition(subject, same, "the same seed, means, tolerance and costs")?;
         let mut ranges = [self.0.ranges.as_slice(), &other.0.ranges].concat();
         ranges.sort_unstable_by_key(|range| range.start);
         let disjoint = ranges.windows(2).all(|pair| pair[0].end <= pair[1].start);
@@ -183,9 +203,9 @@ impl Results {
 
 #[cfg(feature = "serde")]
 mod saving {
-    use super::{Histogram, Results, Totals};
-    use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
-    use crate::saving::{load, save};
+    use super::{Counts, Histogram, Results};
+    use crate::error::{Error, MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
+    use crate::saving::{Saved, version_1};
     use crate::simulation::MAX_TRIALS;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -193,28 +213,36 @@ mod saving {
 
     impl Serialize for Results {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            save(KIND, &self.0, serializer)
+            Saved::write(KIND, &self.0, serializer)
         }
     }
 
     impl<'de> Deserialize<'de> for Results {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            load(KIND, deserializer, restore)
+            Self::try_from(Saved::deserialize(deserializer)?).map_err(serde::de::Error::custom)
         }
     }
 
-    fn restore(totals: Totals) -> Result<Results> {
-        let ends = totals
+    impl TryFrom<Saved> for Results {
+        type Error = Error;
+
+        fn try_from(saved: Saved) -> Result<Self> {
+            saved.open(KIND, |bytes| version_1::read(bytes, vec![]), restore)
+        }
+    }
+
+    fn restore(counts: Counts) -> Result<Results> {
+        let ends = counts
             .ranges
             .iter()
             .flat_map(|range| [range.start, range.end]);
         let ordered = ends.chain([MAX_TRIALS + 1]).is_sorted_by(|a, b| a < b);
         require_intact(
-            ordered && !totals.ranges.is_empty(),
+            ordered && !counts.ranges.is_empty(),
             "the ranges of trials are impossible",
         )?;
-        let results = Results(totals);
-        let (totals, trials) = (&results.0, results.trials());
+        let results = Results(counts);
+        let (counts, trials) = (&results.0, results.trials());
         let is_complete = |histogram: &Histogram, largest: u64| -> bool {
             histogram
                 .values()
@@ -223,13 +251,18 @@ mod saving {
                 == trials.into()
                 && histogram.keys().all(|&value| value <= largest)
         };
-        let adds_up = totals
+        let adds_up = counts
             .errors
-            .max(totals.certified.saturating_add(totals.capped))
+            .max(counts.certified.saturating_add(counts.capped))
             <= trials
-            && totals.false_certificates <= totals.errors.min(totals.certified)
-            && is_complete(&totals.regrets, (2.0 * MAX_MAGNITUDE).to_bits())
-            && is_complete(&totals.pulls, MAX_PULLS);
+            && counts.false_certificates <= counts.errors.min(counts.certified)
+            && is_complete(&counts.regrets, (4.0 * MAX_MAGNITUDE).to_bits())
+            && is_complete(&counts.pulls, MAX_PULLS)
+            && (counts.costs.is_empty()
+                || is_complete(
+                    &counts.costs,
+                    (2.0 * MAX_PULLS as f64 * MAX_MAGNITUDE).to_bits(),
+                ));
         require_intact(adds_up, "the trials do not add up").map(|()| results)
     }
 }
