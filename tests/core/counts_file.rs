@@ -18,6 +18,9 @@ fn files_as_spreadsheets_save_them_read_as_the_clean_one() {
         "arm,value,count\nb,0,3\na,0.5,2\nb,1,1\n",
         "\u{feff}Arm, Value, Count\r\n\r\nb, 0, 3\r\n,,\r\n\"a\",0.5,2\r\nb,1.0,1.0",
         "count,note,arm,value,\n3,x,b,0,\n1,,a,5e-1,\n1,,b,1,\n1,,a,.5,\n",
+        "arm;value;count\nb;0;3\na;0,5;2\nb;1;1\n",
+        "Votes, week 3\n\narm\tvalue\tcount\nb\t0\t3\na\t0.5\t2\nb\t1\t1\n",
+        "Votes;;\n;;\narm;value;count\nb;0;3\na;0,500;2\nb;1,0;1,0\n",
     ] {
         assert_eq!(
             read(text).unwrap(),
@@ -29,9 +32,10 @@ fn files_as_spreadsheets_save_them_read_as_the_clean_one() {
 #[test]
 fn errors_name_the_line_and_the_cause() {
     for (text, expected) in [
+        ("arm,score,count\n0,1,2\n", "no header has the columns"),
         (
-            "arm;value;count\n0;1;2\n",
-            "line 1: expected a comma-separated header",
+            "Votes\narm;value;count\n0;1,250;2\n",
+            "line 3: the comma in the value",
         ),
         (
             "arm,value,count\r\n0,1,2\r\n\r\n0,x,2\r\n",
