@@ -1,8 +1,9 @@
 //! What the rewards of any run prove about the arms.
 
-use super::Outcome;
-use crate::confidence::{Interval, Inversion, PairTest, RewardModel, check_pairs, least_epsilon};
-use crate::error::{Result, check_delta, require_condition};
+use super::gaps::{Basis, LEAST_DELTA};
+use super::{Outcome, Question};
+use crate::confidence::{Interval, Inversion, PairTest, check_pairs, least_epsilon};
+use crate::error::{Result, check_delta};
 
 impl Outcome {
     /// An interval for each arm's mean, in the user's units and sign.
@@ -11,14 +12,18 @@ impl Outcome {
     /// the pulls and however often you ask. Intervals may overlap although an arm is certified,
     /// because comparing two arms takes less evidence than pinning down each.
     ///
+    /// If rewards drift, an interval holds the average of the arm's means over the moments at which
+    /// it was pulled, for every model but `.gaussian()`. Those moments differ between arms, so
+    /// compare arms by [`gap`](Self::gap).
+    ///
     /// A [retired](crate::Study::retire) arm gets every mean that the model allows: its totals
     /// may hold the quick results and lack the slow ones.
     ///
     /// # Errors
-    /// If the problem has no reward model or has shared examples, or `delta` is not strictly
+    /// If the problem has no reward model, or has shared examples or a quantile, or `delta` is not strictly
     /// between 0 and 1.
     pub fn intervals(&self, delta: f64) -> Result<Vec<Interval>> {
-        let (model, standings) = (self.model("`intervals`")?, &self.report.standings);
+        let (model, standings) = (self.model_of_totals("`intervals`")?, &self.report.standings);
         let inversion = Inversion::new(model, check_delta(delta)?, standings.len());
         let intervals = standings.iter().map(|arm| {
             if arm.is_retired() {
@@ -35,8 +40,9 @@ impl Outcome {
     /// How much worse than the best arm the recommendation can be, with confidence `1 - delta`.
     ///
     /// This holds for any algorithm, fixed-budget ones included, however often you ask. For the
-    /// top `k`, it bounds how much worse than the `k`-th best any recommended arm is. Retired
-    /// arms are left out. It is infinite if the rewards bound nothing.
+    /// top `k`, it bounds how much worse than the `k`-th best any recommended arm is. For a value
+    /// or a control to beat, it is about [`best`](Self::best) alone. It allows drift where
+    /// [`gap`](Self::gap) does, leaves retired arms out, and is infinite if nothing bounds it.
     ///
     /// ```
     /// use bestarm::prelude::*;
@@ -48,46 +54,65 @@ impl Outcome {
     /// ```
     ///
     /// If the run earned a proven certificate at this `delta` or a smaller one, the result is at
-    /// most that certificate's epsilon. For an algorithm other than
-    /// [`with_confidence`](crate::with_confidence) at the same `delta`, the certificate is a
-    /// separate claim, and the two chances of error add.
+    /// most that certificate's epsilon. The certificate is a separate claim, so the chance of an
+    /// error is then the sum of the two deltas: up to twice `delta`.
     ///
     /// # Errors
-    /// As for [`intervals`](Self::intervals).
+    /// If the means have no reward model, or `delta` is not strictly between 0 and 1.
     pub fn certified_epsilon(&self, delta: f64) -> Result<f64> {
-        let (model, standings) = (self.model("`certified_epsilon`")?, &self.report.standings);
-        let leaders = self.top();
-        check_pairs(leaders.len(), standings.len())?;
-        let test = PairTest::new(
-            model,
-            check_delta(delta)?,
-            standings.len(),
-            leaders.len(),
-            false,
-        );
-        let mut is_challenger: Vec<bool> = standings.iter().map(|arm| !arm.is_retired()).collect();
-        leaders
-            .iter()
-            .for_each(|&leader| is_challenger[leader] = false);
-        let challengers = standings.iter().zip(&is_challenger).filter(|(_, is)| **is);
-        let pairs = challengers.flat_map(|(challenger, _)| {
-            leaders
-                .iter()
-                .map(|&leader| (&standings[leader].rewards, &challenger.rewards))
+        check_delta(delta)?;
+        self.require_scale("`certified_epsilon`")?;
+        let is_about_the_best = self.report.question == Question::Best;
+        let leaders = self.leading(if is_about_the_best {
+            self.report.top
+        } else {
+            1
         });
-        let epsilon = least_epsilon(&test, pairs);
+        let standings = &self.report.standings;
+        let mut is_challenger: Vec<bool> = standings.iter().map(|arm| !arm.is_retired()).collect();
+        (leaders.iter()).for_each(|&leader| is_challenger[leader] = false);
+        let challengers: Vec<usize> = (0..standings.len())
+            .filter(|&arm| is_challenger[arm])
+            .collect();
+        let epsilon = match self.basis() {
+            _ if challengers.is_empty() => 0.0,
+            _ if delta < LEAST_DELTA => self.widest_gap(),
+            Basis::Nothing => self.widest_gap(),
+            Basis::Totals => self.epsilon_from_totals(&leaders, &challengers, delta)?,
+            Basis::Record => {
+                let setting = self.problem.setting()?;
+                (self.report.record).least_epsilon(setting, &leaders, &challengers, delta)?
+            }
+        };
         // A rule may have cleared an arm on earlier totals than these.
         let certificate = self.guarantee().filter(|promise| {
-            promise.delta <= delta && promise.rank == leaders.len() && !self.is_heuristic()
+            let is_alike = is_about_the_best && promise.rank == leaders.len();
+            is_alike && promise.delta <= delta && !self.is_heuristic()
         });
         Ok(certificate.map_or(epsilon, |promise| promise.epsilon.min(epsilon)))
     }
 
-    /// The model of the rewards in the report.
-    pub(super) fn model(&self, user: &'static str) -> Result<RewardModel> {
-        let is_independent = self.problem.examples().is_none();
-        let condition = "independent rewards, which scores on shared examples are not";
-        require_condition(user, is_independent, condition)?;
-        self.problem.setting()?.require_model(user)
+    fn epsilon_from_totals(
+        &self,
+        leaders: &[usize],
+        challengers: &[usize],
+        delta: f64,
+    ) -> Result<f64> {
+        let model = self.model_of_totals("`certified_epsilon`")?;
+        let (standings, top) = (&self.report.standings, leaders.len());
+        check_pairs(top, standings.len())?;
+        // Retirements may depend on the rewards, so each set that can be the best of the arms
+        // that remain has its share of delta.
+        let share = |retired: usize| -> f64 { retired as f64 / (top + retired) as f64 };
+        let delta = delta * (1..=self.retired_count()).map(share).product::<f64>();
+        if delta < LEAST_DELTA {
+            return Ok(self.widest_gap());
+        }
+        let test = PairTest::new(model, delta, standings.len(), top, false);
+        let pairs = challengers.iter().flat_map(|&challenger| {
+            (leaders.iter())
+                .map(move |&leader| (&standings[leader].rewards, &standings[challenger].rewards))
+        });
+        Ok(least_epsilon(&test, pairs))
     }
 }

@@ -136,6 +136,6 @@ impl OutcomeData {
             require_intact(goal.question == self.question, "there are two questions")?;
             goal.validate(arms)?;
         }
-        Ok(())
+        self.record.validate(arms)
     }
 }

@@ -1,141 +1,172 @@
 //! By how much one arm beats another.
 
+use super::stationary::{EVERYTHING, stationary_gap, stationary_lift};
 use super::{Outcome, Scope};
-use crate::confidence::{Interval, Inversion, PairTest, RewardModel};
-use crate::error::{Result, check_arm, check_delta};
-use crate::stats::Summary;
+use crate::confidence::{Interval, RewardModel};
+use crate::error::{Result, check_arm, check_delta, require_condition};
 
-/// The share of delta that a lift spends on the gap. The rest bounds the baseline's level, whose
-/// error matters less.
-const SHARE_FOR_GAP: f64 = 0.8;
+/// Below this, a share of delta could round to 0.
+pub(super) const LEAST_DELTA: f64 = f64::MIN_POSITIVE;
 
-/// Halvings of the search for an end of a gap's interval.
-const HALVINGS: u32 = 20;
-
-const EVERYTHING: Interval = Interval {
-    low: f64::NEG_INFINITY,
-    high: f64::INFINITY,
+const NO_DIFFERENCE: Interval = Interval {
+    low: 0.0,
+    high: 0.0,
 };
+
+/// What the arms of a run are compared by.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Basis {
+    /// Like with like: within periods, on shared examples, or by samples' quantiles.
+    Record,
+    /// Each arm's totals, which assumes no drift.
+    Totals,
+    /// Nothing yet.
+    Nothing,
+}
 
 impl Outcome {
     /// An interval for arm `a` minus arm `b`, in the user's units and sign.
     ///
+    /// The chance that it ever misses is at most `delta`, however often you ask. That is for one
+    /// pair, named beforehand: for several, or for whichever arm leads, divide `delta` by the
+    /// number of pairs that you might ask about.
+    ///
+    /// | The run | What is measured |
+    /// |---|---|
+    /// | either front door | the gap; if it drifts, a weighted average of it over the time that both arms were being pulled |
+    /// | on shared examples | the gap on all the examples, or with `fresh_examples` in their population |
+    /// | by a quantile | the gap between the two quantiles |
+    /// | a published algorithm, or a stationary problem | the gap, assuming no drift |
+    ///
+    /// A [retired](crate::Study::retire) arm's slow results may be missing, so no gap to it is
+    /// ruled out.
+    ///
+    /// ```
+    /// use bestarm::prelude::*;
+    ///
+    /// let mut pages = Bandit::bernoulli(&[0.10, 0.14])?;
+    /// let outcome = with_budget(100_000).run(&mut pages, &mut rand::rng())?;
+    /// let gap = outcome.gap(1, 0, 1e-9)?;
+    /// assert!(gap.low > 0.0 && gap.contains(0.04));
+    /// assert!(outcome.lift(1, 0, 1e-9)?.contains(0.4));
+    /// # Ok::<(), bestarm::Error>(())
+    /// ```
+    ///
     /// # Errors
-    /// If there is no such arm, the problem has no reward model, or `delta` is not strictly
+    /// If there is no such arm, the means have no reward model, or `delta` is not strictly
     /// between 0 and 1.
     pub fn gap(&self, a: usize, b: usize, delta: f64) -> Result<Interval> {
-        self.check_comparison(a, b, delta)?;
-        let gap = self.gap_from_totals(self.model("`gap`")?, a, b, delta);
+        let (setting, standings) = (self.problem.setting()?, &self.report.standings);
+        let gap = match self.basis_for(a, b, delta, "`gap`")? {
+            _ if a == b => NO_DIFFERENCE,
+            Basis::Record => self.report.record.gap(setting, a, b, delta)?,
+            Basis::Totals => {
+                let model = self.model_of_totals("`gap`")?;
+                stationary_gap(model, &standings[a].rewards, &standings[b].rewards, delta)
+            }
+            Basis::Nothing => {
+                let high = self.widest_gap();
+                Interval { low: -high, high }
+            }
+        };
         Ok(self.problem.orient_interval(gap))
     }
 
-    /// An interval for the relative lift of arm `a` over arm `b`: 0.03 is 3% more.
+    /// An interval for the relative lift of arm `a` over arm `b`: 0.03 is 3% more, whichever
+    /// direction is better. It holds as [`gap`](Self::gap) does, and an end is infinite while the
+    /// level of `b` may be 0.
     ///
     /// # Errors
-    /// As for [`gap`](Self::gap).
+    /// As for `gap`. Also if rewards that may drift came with predictions, which hide their level.
     pub fn lift(&self, a: usize, b: usize, delta: f64) -> Result<Interval> {
-        self.check_comparison(a, b, delta)?;
-        let model = self.model("`lift`")?;
-        let gap = self.gap_from_totals(model, a, b, SHARE_FOR_GAP * delta);
-        let level = Inversion::new(model, (1.0 - SHARE_FOR_GAP) * delta, 1)
-            .interval(&self.unbiased_rewards(b));
-        // Minimising flips both signs, and so leaves their ratio.
-        Ok(quotient(gap, level))
+        let (setting, standings) = (self.problem.setting()?, &self.report.standings);
+        let basis = self.basis_for(a, b, delta, "`lift`")?;
+        Ok(match basis {
+            _ if a == b => NO_DIFFERENCE,
+            Basis::Nothing => EVERYTHING,
+            Basis::Record if !self.do_totals_hold() => {
+                self.report.record.lift(setting, a, b, delta)?
+            }
+            Basis::Record | Basis::Totals => {
+                let model = self.model_of_totals("`lift`")?;
+                stationary_lift(model, &standings[a].rewards, &standings[b].rewards, delta)
+            }
+        })
+    }
+
+    pub(super) fn basis(&self) -> Basis {
+        let record = &self.report.record;
+        if record.is_empty() {
+            // A run that allows drift, or is not about plain means, has yet to record anything.
+            let allows_drift = (self.report.goal).is_some_and(|goal| goal.scope == Scope::Drifting);
+            return match allows_drift || self.pulls() == 0 {
+                true => Basis::Nothing,
+                false => Basis::Totals,
+            };
+        }
+        // Totals use every pull, but know nothing of predictions.
+        if self.do_totals_hold() && !record.history.periods().any(|period| period.is_predicted) {
+            Basis::Totals
+        } else {
+            Basis::Record
+        }
     }
 
     /// What the gaps are about.
     pub(super) fn scope_of_gaps(&self) -> Scope {
-        match self.problem.examples() {
-            Some(_) if self.problem.has_fresh_examples() => Scope::Population,
+        let problem = self.problem;
+        match problem.examples() {
+            Some(_) if problem.has_fresh_examples() => Scope::Population,
             Some(_) => Scope::TheseExamples,
-            None if self.report.record.history.is_empty() => Scope::Stationary,
+            None if problem.is_stationary() || self.basis() == Basis::Totals => Scope::Stationary,
             None => Scope::Drifting,
         }
     }
 
-    fn check_comparison(&self, a: usize, b: usize, delta: f64) -> Result<()> {
-        check_arm(a, self.problem.arms())?;
-        check_arm(b, self.problem.arms())?;
-        check_delta(delta).map(drop)
+    /// The furthest apart that the model lets two arms be.
+    pub(super) fn widest_gap(&self) -> f64 {
+        let range = self.problem.model().and_then(|model| model.range());
+        range.map_or(f64::INFINITY, |(low, high)| high - low)
     }
 
-    /// A retired arm's totals may hold the quick results and lack the slow ones, so they count
-    /// for nothing.
-    pub(super) fn unbiased_rewards(&self, arm: usize) -> Summary {
-        let standing = &self.report.standings[arm];
-        if standing.is_retired() {
-            Summary::EMPTY
+    /// The model of the rewards in the report, for a call named `user` that reads their totals.
+    pub(super) fn model_of_totals(&self, user: &'static str) -> Result<RewardModel> {
+        let condition = "independent rewards, which scores on shared examples are not";
+        require_condition(user, self.problem.examples().is_none(), condition)?;
+        let is_by_means = self.problem.quantile_level().is_none();
+        require_condition(user, is_by_means, "arms that are judged by their means")?;
+        self.problem.setting()?.require_model(user)
+    }
+
+    /// Checks that the arms have a reward model or need none.
+    pub(super) fn require_scale(&self, user: &'static str) -> Result<()> {
+        if self.problem.quantile_level().is_some() || self.problem.examples().is_some() {
+            return Ok(());
+        }
+        self.problem.setting()?.require_model(user).map(drop)
+    }
+
+    /// Whether the problem itself makes each arm's totals comparable with the others'.
+    fn do_totals_hold(&self) -> bool {
+        let problem = self.problem;
+        problem.is_stationary()
+            && problem.examples().is_none()
+            && problem.quantile_level().is_none()
+    }
+
+    fn basis_for(&self, a: usize, b: usize, delta: f64, user: &'static str) -> Result<Basis> {
+        check_delta(delta)?;
+        self.require_scale(user)?;
+        let standings = &self.report.standings;
+        let [a, b] = [
+            check_arm(a, standings.len())?,
+            check_arm(b, standings.len())?,
+        ];
+        let is_void = standings[a].is_retired() || standings[b].is_retired() || delta < LEAST_DELTA;
+        Ok(if is_void {
+            Basis::Nothing
         } else {
-            standing.rewards
-        }
-    }
-
-    fn gap_from_totals(&self, model: RewardModel, a: usize, b: usize, delta: f64) -> Interval {
-        if a == b {
-            return Interval {
-                low: 0.0,
-                high: 0.0,
-            };
-        }
-        let (a, b) = (self.unbiased_rewards(a), self.unbiased_rewards(b));
-        if a.count() == 0 || b.count() == 0 {
-            // At most one arm's rewards bear on the gap.
-            let inversion = Inversion::new(model, delta, 1);
-            let (a, b) = (inversion.interval(&a), inversion.interval(&b));
-            return Interval {
-                low: a.low - b.high,
-                high: a.high - b.low,
-            };
-        }
-        let test = PairTest::new(model, delta / 2.0, 2, 1, false);
-        let width = Interval::allowed_by(model).width();
-        Interval {
-            low: 0.0 - greatest_deficit(&test, &a, &b, width),
-            high: greatest_deficit(&test, &b, &a, width),
-        }
-    }
-}
-
-/// The most by which the mean of `arm` can be below that of `other`, in a range that is `width`
-/// wide. It is negative if `arm` is surely ahead.
-fn greatest_deficit(test: &PairTest, arm: &Summary, other: &Summary, width: f64) -> f64 {
-    let observed = other.lead_over(arm);
-    let passes = |reach: f64| -> bool { test.margin(arm, other, observed + reach) >= 0.0 };
-    let farthest = (width - observed).min(4.0 * crate::MAX_MAGNITUDE);
-    if !(farthest > 0.0 && passes(farthest)) {
-        return width;
-    }
-    // Floats are ordered as their bits are, so this bisects the logarithm.
-    let (mut failing, mut passing) = (0, farthest.to_bits());
-    for _ in 0..f64::MAX_EXP.ilog2() + HALVINGS {
-        let middle = passing.midpoint(failing);
-        if passes(f64::from_bits(middle)) {
-            passing = middle;
-        } else {
-            failing = middle;
-        }
-    }
-    observed + f64::from_bits(passing)
-}
-
-/// Every ratio of a number in `numerator` to one in `denominator`.
-fn quotient(numerator: Interval, denominator: Interval) -> Interval {
-    if denominator.low < 0.0 {
-        if denominator.high > 0.0 {
-            return EVERYTHING;
-        }
-        return quotient(numerator.negated(), denominator.negated());
-    }
-    // An end is furthest from zero over the least denominator, and nearest over the greatest.
-    let ratio = |end: f64, is_far: bool| -> f64 {
-        match is_far {
-            _ if end == 0.0 => 0.0,
-            true => end / denominator.low.abs(),
-            false => end / denominator.high,
-        }
-    };
-    Interval {
-        low: ratio(numerator.low, numerator.low < 0.0),
-        high: ratio(numerator.high, numerator.high > 0.0),
+            self.basis()
+        })
     }
 }

@@ -8,11 +8,13 @@ mod gaps;
 mod guarantee;
 mod names;
 mod report;
+mod stationary;
 mod table;
 mod verdict;
 
 pub use guarantee::{Guarantee, Question, Scope};
 pub use report::{Report, Standing, StopReason};
+pub(crate) use stationary::{stationary_gap, stationary_lift};
 pub use table::Table;
 
 use crate::instance::Problem;

@@ -115,7 +115,8 @@ impl Table<'_> {
         let pairs = (arms - 1.0) * self.control().map_or(arms / 2.0, |_| 1.0);
         let (baseline, delta) = (self.baseline(), TABLE_DELTA / pairs.max(1.0));
         let line = |(place, arm): (usize, usize)| -> Line {
-            let is_bounded = arm != baseline && place < ROWS_WITH_INTERVALS;
+            let is_retired = outcome.report.standings[arm].is_retired();
+            let is_bounded = arm != baseline && place < ROWS_WITH_INTERVALS && !is_retired;
             Line {
                 place,
                 arm,
