@@ -70,7 +70,9 @@ pub mod theory;
 /// The release of `rand` whose generators `run` takes.
 pub use rand;
 
-pub use error::{BoxedError, Error, MAX_ARMS, MAX_EXAMPLES, MAX_MAGNITUDE, MAX_PULLS, Result};
+pub use error::{
+    BoxedError, Error, MAX_ARMS, MAX_EXAMPLES, MAX_MAGNITUDE, MAX_PULLS, Paid, Result,
+};
 pub use outcome::{Guarantee, Outcome, Question, Scope, StopReason, Table};
 pub use stats::Summary;
 #[doc(inline)]
@@ -99,7 +101,7 @@ pub use fixed_confidence::{
 pub use instance::Setting;
 pub use paired::{PairedHalving, PairedRacing};
 #[cfg(feature = "serde")]
-pub use study::SavedName;
+pub use study::{Saved, SavedName};
 
 /// Everything that most programs need: `use bestarm::prelude::*;`.
 pub mod prelude {

@@ -1,17 +1,16 @@
 //! The types that an evaluator may return.
 
-/// The kind of [`Reward`] that numbers and your own types are.
-#[derive(Clone, Copy, Debug)]
-pub enum Number {}
+use num_traits::ToPrimitive;
+use std::time::Duration;
 
-/// The kind of [`Reward`] that `bool` and `Duration` are.
-#[derive(Clone, Copy, Debug)]
-pub enum NonNumber {}
-
-/// A value that counts as a reward: `f64`, `f32`, any integer, or `bool` as 0 or 1.
+/// A value that counts as a reward: any number that implements [`ToPrimitive`], such as a float,
+/// an integer or a decimal amount of money; a `bool`, as 0 or 1; or a [`Duration`], in seconds.
+///
+/// `Kind` is always inferred. It lets `bool` and `Duration` stand beside every number. For a type
+/// of your own, write `impl Reward for Score`; to accept any reward, `fn f<T: Reward<K>, K>`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a reward",
-    note = "return `f64`, `f32`, an integer or `bool`; for a `Result`, use `try_from_fn`"
+    note = "return a number, a `bool` or a `Duration`; for a `Result`, use `try_from_fn`"
 )]
 pub trait Reward<Kind = Number> {
     /// Whether every value is 0 or 1, so that rewards can be counted without a check on each.
@@ -21,7 +20,24 @@ pub trait Reward<Kind = Number> {
     fn into_f64(self) -> f64;
 }
 
-impl Reward for bool {
+/// The kind of [`Reward`] that numbers and your own types are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {}
+
+/// The kind of [`Reward`] that `bool` and [`Duration`] are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NonNumber {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ToPrimitive> Reward for T {
+    /// A number that no float stands for becomes NaN, which every driver refuses.
+    #[inline]
+    fn into_f64(self) -> f64 {
+        self.to_f64().unwrap_or(f64::NAN)
+    }
+}
+
+impl Reward<NonNumber> for bool {
     const IS_BINARY: bool = true;
 
     #[inline]
@@ -30,22 +46,9 @@ impl Reward for bool {
     }
 }
 
-impl Reward<NonNumber> for std::time::Duration {
+impl Reward<NonNumber> for Duration {
     #[inline]
     fn into_f64(self) -> f64 {
         self.as_secs_f64()
     }
 }
-
-macro_rules! numeric_rewards {
-    ($($number:ty)*) => {$(
-        impl Reward for $number {
-            #[inline]
-            fn into_f64(self) -> f64 {
-                self as f64
-            }
-        }
-    )*};
-}
-
-numeric_rewards!(f64 f32 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
