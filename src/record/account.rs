@@ -34,17 +34,10 @@ impl Account {
         Self { books, weight: 0.0 }
     }
 
-    /// The account of all the `steps`, with their legs multiplied by `factors`.
-    pub(super) fn of(
-        setting: Setting,
-        model: RewardModel,
-        steps: &[Step],
-        factors: [f64; 2],
-    ) -> Self {
+    /// The account of all the `steps`.
+    pub(super) fn of(setting: Setting, model: RewardModel, steps: &[Step]) -> Self {
         let mut account = Self::open(setting, model, steps);
-        for step in steps {
-            account.add(&step.times(factors));
-        }
+        steps.iter().for_each(|step| account.add(step));
         account
     }
 
@@ -52,7 +45,7 @@ impl Account {
         match &mut self.books {
             Books::Bounded(bets) => bets.add(step),
             // Without a range, only fixed counts keep the level of the rewards out of a sum.
-            _ if step.dealing == Dealing::Independent => return,
+            _ if step.dealing == Some(Dealing::Independent) => return,
             Books::Subgaussian(sums, _) | Books::Normal(sums) => sums.add(step),
         }
         self.weight += step.weight;

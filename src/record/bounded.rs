@@ -44,25 +44,28 @@ impl Bets {
     pub(super) fn add(&mut self, step: &Step) {
         let (low, high) = self.range;
         // The places of two arms in a round depend on each other, which Cauchy-Schwarz undoes.
-        let is_entangled = step.dealing == Dealing::Rounds
+        let is_entangled = step.dealing == Some(Dealing::Rounds)
             && !self.is_stationary
             && step.legs.iter().all(|leg| leg.scale != 0.0);
+        let range = if step.is_predicted {
+            (low - high, high - low)
+        } else {
+            (low, high)
+        };
+        let signs: f64 = step.legs.iter().map(Leg::sign).sum();
+        let middle = step.weight * signs * range.0.midpoint(range.1);
         let power = if is_entangled { 2.0 } else { 1.0 };
         for rung in &mut self.rungs {
             let bet = Bet {
                 step,
                 stake: power * rung.stake,
-                range: if step.is_predicted {
-                    (low - high, high - low)
-                } else {
-                    (low, high)
-                },
+                range,
             };
-            let won = match step.legs.map(|leg| leg.baseline) {
-                [Some(first), second] => bet.winnings([first, second.unwrap_or(first)]),
-                [None, _] => bet.blind_winnings(self.is_minimizing),
+            let won = match step.legs[0].baseline {
+                Some(_) => step.legs.iter().map(|leg| bet.guided_winnings(leg)).sum(),
+                None => bet.blind_winnings(self.is_minimizing),
             };
-            rung.log_wealth += won / power;
+            rung.log_wealth += won / power + rung.stake * middle;
         }
     }
 }
@@ -87,19 +90,36 @@ impl Bet<'_> {
         }
     }
 
-    /// The log of what the bet wins, with each leg's baseline moved to the nearest safe one.
-    fn winnings(&self, baselines: [f64; 2]) -> f64 {
-        let ((low, high), mut won, mut expected) = (self.range, 0.0, 0.0);
-        for (leg, baseline) in self.step.legs.iter().zip(baselines) {
-            let (least, most) = self.safe_baselines(leg);
-            let baseline = baseline.max(least).min(most);
-            won += log_wealth(&leg.rewards, baseline, self.stake * leg.scale, low, high);
-            expected += leg.sign() * baseline;
+    /// The log of what the bet wins on `leg`, from the safe baseline nearest to `baseline`.
+    fn leg_winnings(&self, leg: &Leg, baseline: f64) -> f64 {
+        if leg.scale == 0.0 {
+            return 0.0;
         }
-        won + self.stake * self.step.weight * expected
+        let ((low, high), (least, most)) = (self.range, self.safe_baselines(leg));
+        let baseline = baseline.max(least).min(most);
+        // Measured from the middle, so that a large offset cancels between two legs.
+        let expected = self.step.weight * leg.sign() * (baseline - low.midpoint(high));
+        log_wealth(&leg.rewards, baseline, self.stake * leg.scale, low, high)
+            + self.stake * expected
     }
 
-    /// [`Self::winnings`] with no earlier rewards to go by, as a mixture over one baseline.
+    /// The winnings from the leg's own baseline. They are concave in it, and so least at an end.
+    fn guided_winnings(&self, leg: &Leg) -> f64 {
+        let [least, most] = leg.baseline.unwrap_or_default();
+        let won = self.leg_winnings(leg, least);
+        if least == most {
+            won
+        } else {
+            won.min(self.leg_winnings(leg, most))
+        }
+    }
+
+    fn winnings(&self, baseline: f64) -> f64 {
+        let legs = self.step.legs.iter();
+        legs.map(|leg| self.leg_winnings(leg, baseline)).sum()
+    }
+
+    /// The winnings with no earlier rewards to go by, as a mixture over one baseline.
     fn blind_winnings(&self, is_minimizing: bool) -> f64 {
         let (low, high) = self.range;
         let mut points = [low, low.midpoint(high), high];
@@ -107,8 +127,11 @@ impl Bet<'_> {
             points.reverse();
         }
         let at_points = points.into_iter().zip(CAPITAL_AT_POINTS);
-        let at_points = at_points.map(|(point, capital)| capital.ln() + self.winnings([point; 2]));
-        log_sum_exp(at_points.chain([CAPITAL_SPREAD.ln() + self.spread_winnings()]))
+        let at_points = at_points.map(|(point, capital)| capital.ln() + self.winnings(point));
+        let mixed = log_sum_exp(at_points.chain([CAPITAL_SPREAD.ln() + self.spread_winnings()]));
+        // A far baseline wins on uneven counts alone, as after lost records. That is given up.
+        let at_mean = |leg: &Leg| -> f64 { self.leg_winnings(leg, leg.rewards.mean()) };
+        mixed.min(self.step.legs.iter().map(at_mean).sum())
     }
 
     /// A lower bound on the winnings of capital spread evenly over the baselines that are safe
@@ -124,12 +147,12 @@ impl Bet<'_> {
                 + self.stake * self.step.weight * leg.sign();
         }
         if least >= most || curvature == 0.0 {
-            return self.winnings([least.midpoint(most); 2]);
+            return self.winnings(least.midpoint(most));
         }
         let best = (least + pull / curvature).clamp(least, most);
         let samples = SAMPLES.map(|deviations| {
             let baseline = (best + deviations / curvature.sqrt()).clamp(least, most);
-            (baseline, self.winnings([baseline; 2]))
+            (baseline, self.winnings(baseline))
         });
         log_sum_exp(samples.windows(2).map(|ends| {
             ((ends[1].0 - ends[0].0) / (most - least)).ln() + ends[0].1.midpoint(ends[1].1)

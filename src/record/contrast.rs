@@ -14,8 +14,9 @@ const SHARE_ERROR: f64 = 1e-9;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Leg {
     pub rewards: Summary,
-    /// A guess at the rewards' mean from earlier periods, if there were any.
-    pub baseline: Option<f64>,
+    /// The least and the greatest that a guess at the rewards' mean from earlier periods can be,
+    /// if there were any.
+    pub baseline: Option<[f64; 2]>,
     /// What each reward is multiplied by: positive to add the arm's mean, negative to subtract
     /// it, and 0 to leave it out.
     pub scale: f64,
@@ -34,7 +35,8 @@ impl Leg {
 pub(super) struct Step {
     pub legs: [Leg; 2],
     pub weight: f64,
-    pub dealing: Dealing,
+    /// `None` if only the arm's own pulls are weighed, so that their dealing does not matter.
+    pub dealing: Option<Dealing>,
     pub is_predicted: bool,
 }
 
@@ -45,6 +47,17 @@ impl Step {
             leg.scale *= factor;
         }
         self
+    }
+
+    /// Makes this step of the lowest rewards hold for any up to those of `highest`.
+    pub(super) fn allow_for(&mut self, highest: &Self) {
+        for (leg, highest) in self.legs.iter_mut().zip(&highest.legs) {
+            let ends = leg.baseline.zip(highest.baseline);
+            leg.baseline = ends.map(|(lowest, highest)| [lowest[0], highest[1]]);
+            if leg.scale < 0.0 {
+                leg.rewards = highest.rewards;
+            }
+        }
     }
 }
 
@@ -60,7 +73,7 @@ impl Recent {
     fn leg(&mut self, cell: &Cell, period: &Period<'_>) -> Leg {
         let kind = usize::from(period.is_predicted);
         let (count, mean) = (&mut self.counts[kind], &mut self.means[kind]);
-        let baseline = (*count > 0.0 || period.is_predicted).then_some(*mean);
+        let baseline = (*count > 0.0 || period.is_predicted).then_some([*mean; 2]);
         if cell.rewards.count() > 0 {
             *count = count.min(MEMORY) + cell.rewards.weight();
             *mean += cell.rewards.mean_above(*mean) * (cell.rewards.weight() / *count);
@@ -97,7 +110,7 @@ impl History {
             (pulls > 0.0 && is_whole(period.dealing, a, own, pulls)).then_some(Step {
                 legs,
                 weight: pulls * own * other,
-                dealing: period.dealing,
+                dealing: Some(period.dealing),
                 is_predicted: period.is_predicted,
             })
         };
@@ -118,10 +131,29 @@ impl History {
             is_whole(period.dealing, cell, cell.share, pulls).then_some(Step {
                 legs: [leg, Leg::default()],
                 weight: pulls * even_share,
-                dealing: period.dealing,
+                dealing: Some(period.dealing),
                 is_predicted: period.is_predicted,
             })
         };
         self.periods().map_while(step).collect()
+    }
+
+    /// The steps that measure the mean of `arm` over its own pulls.
+    pub(super) fn own_steps(&self, arm: usize) -> Vec<Step> {
+        let mut recent = Recent::default();
+        let step = |period: Period<'_>| -> Option<Step> {
+            let cell = period.cell(arm).filter(|cell| cell.rewards.count() > 0)?;
+            let leg = Leg {
+                scale: 1.0,
+                ..recent.leg(cell, &period)
+            };
+            (!period.is_predicted).then_some(Step {
+                legs: [leg, Leg::default()],
+                weight: cell.rewards.weight(),
+                dealing: None,
+                is_predicted: false,
+            })
+        };
+        self.periods().filter_map(step).collect()
     }
 }

@@ -4,13 +4,19 @@ mod account;
 mod bet;
 mod bounded;
 mod contrast;
+mod crowd;
 mod gaps;
 mod history;
+mod intervals;
 mod ladder;
 mod normal;
+mod reading;
 
 pub(crate) use bet::log_wealth;
+pub(crate) use gaps::check_pair;
 pub(crate) use history::{Cell, Dealing, History, Period};
+pub(crate) use intervals::{quotient, widest_gap, within};
+pub(crate) use reading::{LEVEL_SHARE, Reading};
 
 use crate::confidence::Interval;
 use crate::error::Result;

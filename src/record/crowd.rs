@@ -1,0 +1,68 @@
+//! A certified epsilon when there are too many pairs to test one by one.
+
+use super::account::Account;
+use super::contrast::Step;
+use super::history::History;
+use crate::confidence::RewardModel;
+use crate::instance::Setting;
+
+impl History {
+    /// [`Self::least_epsilon`] from a bound on each arm's level, in time linear in the cells.
+    ///
+    /// Each arm has a last period, the one after which its own bound is tightest. A pair is
+    /// compared after the earlier of its two.
+    pub(super) fn crowd_epsilon(
+        &self,
+        setting: Setting,
+        model: RewardModel,
+        leaders: &[usize],
+        challengers: &[usize],
+        level: f64,
+    ) -> f64 {
+        // For each side and period: the worst bound of the arms still in, and of those that end.
+        let worst = [(leaders, 1.0), (challengers, -1.0)].map(|(arms, sign)| {
+            let mut worst = vec![[f64::INFINITY; 2]; self.periods().count()];
+            for &arm in arms {
+                let bounds = self.level_bounds(setting, model, arm, sign, level);
+                for (worst, &bound) in worst.iter_mut().zip(&bounds) {
+                    worst[0] = worst[0].min(bound);
+                }
+                let ending = &mut worst.get_mut(bounds.len().checked_sub(1)?)?[1];
+                *ending = ending.min(*bounds.last()?);
+            }
+            Some(worst)
+        });
+        let [Some(leaders), Some(challengers)] = worst else {
+            return f64::INFINITY;
+        };
+        let gaps = (leaders.iter().zip(&challengers)).flat_map(|(a, b)| [a[0] + b[1], a[1] + b[0]]);
+        // A side with no arm left and an unbounded other side add to NaN, which `min` skips.
+        0.0 - gaps.fold(f64::INFINITY, f64::min)
+    }
+
+    /// Lower bounds on `sign` times the level of `arm` after each period, up to the tightest.
+    fn level_bounds(
+        &self,
+        setting: Setting,
+        model: RewardModel,
+        arm: usize,
+        sign: f64,
+        level: f64,
+    ) -> Vec<f64> {
+        let steps = self.level_steps(arm);
+        let mut account = Account::open(setting, model, &steps);
+        let (mut weight, mut variance, mut tightest) = (0.0, 0.0, (f64::INFINITY, 0));
+        for (period, step) in steps.iter().enumerate() {
+            weight += step.weight;
+            variance += step.weight * step.legs[0].scale;
+            if variance / (weight * weight) <= tightest.0 {
+                tightest = (variance / (weight * weight), period + 1);
+            }
+        }
+        let bound_after = |step: &Step| -> f64 {
+            account.add(&step.times([sign; 2]));
+            account.lower_bound(level)
+        };
+        steps[..tightest.1].iter().map(bound_after).collect()
+    }
+}
