@@ -12,18 +12,27 @@
 //! let outcome = with_budget(1_000).run(&mut pages, &mut rand::rng())?;
 //! assert_eq!((outcome.best(), outcome.pulls()), (1, 1_000));
 //!
-//! let outcome = with_confidence(1e-9).run(&mut pages, &mut rand::rng())?;
+//! let sure = with_confidence(1e-9).epsilon(0.01).max_pulls(50_000);
+//! let outcome = sure.run(&mut pages, &mut rand::rng())?;
 //! assert_eq!(outcome.certified(), Some(1));
+//! assert!(outcome.gap(1, 0, 1e-9)?.contains(0.6));
+//! println!("{outcome}");
 //! # Ok::<(), bestarm::Error>(())
 //! ```
 //!
+//! Two front doors serve every problem: [`with_budget`] spends a given number of pulls, and
+//! [`with_confidence`] pulls until it can certify its answer. State facts about the arms on the
+//! instance, and the question on the door. A fact that is not stated is not assumed.
+//!
 //! | You want | Start at |
 //! |---|---|
-//! | the best arm on a fixed number of pulls | [`with_budget`], or the published [`fixed_budget`] methods |
-//! | a certified best arm | [`with_confidence`], or the published [`fixed_confidence`] methods |
+//! | the top k, or every arm that beats a value or a control | [`top`](WithConfidence::top), [`better_than`](WithConfidence::better_than), [`better_than_arm`](WithConfidence::better_than_arm) |
+//! | to know by how much | [`Outcome::gap`], [`Outcome::lift`] |
+//! | lower to be better; medians and tails; revenue | [`minimize`](Instance::minimize), [`quantile`](Instance::quantile), [`clipped`](Instance::clipped) |
+//! | a published algorithm | [`fixed_budget`], [`fixed_confidence`] |
 //! | an answer at a deadline | [`anytime`] |
 //! | slow, parallel or unreliable pulls | [`Study`] |
-//! | to compare arms on one test set | [`paired`] |
+//! | to compare arms on one test set | [`from_examples`] |
 //! | a decision from totals in a database | [`Monitor`] |
 //! | a move in a game | [`RootSearch`] |
 //! | to watch one metric | [`confidence::ConfidenceSequence`] |
@@ -34,7 +43,9 @@
 //!
 //! # Features
 //!
-//! - `serde` saves and loads a [`Study`] and [Monte Carlo results](simulation::Results).
+//! - `serde` saves and loads a [`Study`] and [Monte Carlo results](simulation::Results), and makes
+//!   an [`Outcome`] plain data.
+//! - `async` lets a [`Driver`] await its evaluator.
 //! - `rayon` spreads [Monte Carlo](simulation::MonteCarlo) trials over all cores.
 
 pub mod algorithm;
