@@ -1,12 +1,18 @@
 //! By how much one arm beats another.
 
-use super::stationary::{EVERYTHING, stationary_gap, stationary_lift};
+use super::stationary::{stationary_gap, stationary_lift};
 use super::{Outcome, Scope};
 use crate::confidence::{Interval, RewardModel};
 use crate::error::{Result, check_arm, check_delta, require_condition};
+use crate::record::widest_gap;
 
 /// Below this, a share of delta could round to 0.
 pub(super) const LEAST_DELTA: f64 = f64::MIN_POSITIVE;
+
+const EVERYTHING: Interval = Interval {
+    low: f64::NEG_INFINITY,
+    high: f64::INFINITY,
+};
 
 const NO_DIFFERENCE: Interval = Interval {
     low: 0.0,
@@ -125,8 +131,7 @@ impl Outcome {
 
     /// The furthest apart that the model lets two arms be.
     pub(super) fn widest_gap(&self) -> f64 {
-        let range = self.problem.model().and_then(|model| model.range());
-        range.map_or(f64::INFINITY, |(low, high)| high - low)
+        self.problem.model().map_or(f64::INFINITY, widest_gap)
     }
 
     /// The model of the rewards in the report, for a call named `user` that reads their totals.

@@ -14,7 +14,7 @@ mod verdict;
 
 pub use guarantee::{Guarantee, Question, Scope};
 pub use report::{Report, Standing, StopReason};
-pub(crate) use stationary::{stationary_gap, stationary_lift};
+pub(crate) use stationary::greatest_deficit;
 pub use table::Table;
 
 use crate::instance::Problem;

@@ -2,22 +2,14 @@
 
 use crate::confidence::{Interval, Inversion, PairTest, RewardModel};
 use crate::error::MAX_MAGNITUDE;
+use crate::record::{LEVEL_SHARE, quotient, widest_gap};
 use crate::stats::Summary;
-
-/// The share of delta that a lift spends on the gap. The rest bounds the baseline's level, whose
-/// error matters less.
-const SHARE_FOR_GAP: f64 = 0.8;
 
 /// The end of an interval is found to this many binary digits.
 const PRECISION: u32 = 16;
 
-pub(super) const EVERYTHING: Interval = Interval {
-    low: f64::NEG_INFINITY,
-    high: f64::INFINITY,
-};
-
 /// An interval for the mean of `a` less that of `b`, two different arms. It holds at any time.
-pub(crate) fn stationary_gap(model: RewardModel, a: &Summary, b: &Summary, delta: f64) -> Interval {
+pub(super) fn stationary_gap(model: RewardModel, a: &Summary, b: &Summary, delta: f64) -> Interval {
     if a.count() == 0 || b.count() == 0 {
         // At most one arm's rewards bear on the gap.
         let inversion = Inversion::new(model, delta, 1);
@@ -28,7 +20,7 @@ pub(crate) fn stationary_gap(model: RewardModel, a: &Summary, b: &Summary, delta
         };
     }
     let test = PairTest::new(model, delta / 2.0, 2, 1, false);
-    let width = Interval::allowed_by(model).width();
+    let width = widest_gap(model);
     Interval {
         low: 0.0 - greatest_deficit(&test, a, b, width),
         high: greatest_deficit(&test, b, a, width),
@@ -36,20 +28,20 @@ pub(crate) fn stationary_gap(model: RewardModel, a: &Summary, b: &Summary, delta
 }
 
 /// The same for the mean of `a` over that of `b`, less 1. Mirroring the rewards leaves it as it is.
-pub(crate) fn stationary_lift(
+pub(super) fn stationary_lift(
     model: RewardModel,
     a: &Summary,
     b: &Summary,
     delta: f64,
 ) -> Interval {
-    let gap = stationary_gap(model, a, b, SHARE_FOR_GAP * delta);
-    let level = Inversion::new(model, (1.0 - SHARE_FOR_GAP) * delta, 1).interval(b);
+    let gap = stationary_gap(model, a, b, (1.0 - LEVEL_SHARE) * delta);
+    let level = Inversion::new(model, LEVEL_SHARE * delta, 1).interval(b);
     quotient(gap, level)
 }
 
 /// The most by which the mean of `arm` can be below that of `other`, in a range that is `width`
 /// wide. It is negative if `arm` is surely ahead.
-fn greatest_deficit(test: &PairTest, arm: &Summary, other: &Summary, width: f64) -> f64 {
+pub(crate) fn greatest_deficit(test: &PairTest, arm: &Summary, other: &Summary, width: f64) -> f64 {
     let observed = other.lead_over(arm);
     let passes = |reach: f64| -> bool { test.margin(arm, other, observed + reach) >= 0.0 };
     let farthest = (width - observed).min(4.0 * MAX_MAGNITUDE);
@@ -67,26 +59,4 @@ fn greatest_deficit(test: &PairTest, arm: &Summary, other: &Summary, width: f64)
         }
     }
     observed + f64::from_bits(passing)
-}
-
-/// Every ratio of a number in `numerator` to one in `denominator`.
-fn quotient(numerator: Interval, denominator: Interval) -> Interval {
-    if denominator.low < 0.0 {
-        if denominator.high > 0.0 {
-            return EVERYTHING;
-        }
-        return quotient(numerator.negated(), denominator.negated());
-    }
-    // An end is furthest from zero over the least denominator, and nearest over the greatest.
-    let ratio = |end: f64, is_far: bool| -> f64 {
-        match is_far {
-            _ if end == 0.0 => 0.0,
-            true => end / denominator.low.abs(),
-            false => end / denominator.high,
-        }
-    };
-    Interval {
-        low: ratio(numerator.low, numerator.low < 0.0),
-        high: ratio(numerator.high, numerator.high > 0.0),
-    }
 }
