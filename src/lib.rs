@@ -93,7 +93,7 @@ pub use {
     fixed_budget::{RootSearch, WithBudget, with_budget},
     fixed_confidence::{WithConfidence, with_confidence},
     instance::{Bandit, Instance, Problem, from_fn, try_from_fn},
-    monitor::{Monitor, Review, Totals},
+    monitor::{Monitor, PeriodTotals, Review, Totals},
     paired::{from_examples, try_from_examples},
     study::{Ask, Driver, MAX_OPEN_TICKETS, Progress, Study, Ticket},
 };

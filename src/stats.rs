@@ -132,6 +132,13 @@ impl Summary {
         }
     }
 
+    /// The arguments of [`Self::from_deviations`].
+    #[cfg(feature = "serde")]
+    pub(crate) fn deviations(&self) -> (u64, f64, f64, f64) {
+        let squares = self.squared_deviations;
+        (self.count, self.origin, self.deviations, squares)
+    }
+
     /// The number of rewards.
     #[inline]
     pub fn count(&self) -> u64 {

@@ -2,8 +2,8 @@
 
 use super::Totals;
 use super::rounding::Rounding;
-use crate::confidence::{Domain, RewardModel};
-use crate::error::{Error, MAX_MAGNITUDE, MAX_PULLS, Result, check_size};
+use crate::confidence::RewardModel;
+use crate::error::MAX_MAGNITUDE;
 use crate::stats::Summary;
 
 /// Errors that build up in running sums are not refused below this share of the range.
@@ -14,7 +14,7 @@ const VARIANCE_DRIFT: f64 = 1e-5;
 
 /// Summaries of one arm that give no more evidence than its true one: `lowest` that its mean is
 /// high, and `highest` that it is low.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Bounds {
     pub(super) lowest: Summary,
     pub(super) highest: Summary,
@@ -24,42 +24,15 @@ pub(super) struct Bounds {
 type Span = [f64; 2];
 
 impl Bounds {
+    /// The bounds of `row` under the declared `model`, unless no rewards could have made it.
     /// `rounding` is that of the means and of the variances.
-    pub(super) fn of(
-        arm: usize,
-        row: &Totals,
-        model: RewardModel,
-        rounding: [Rounding; 2],
-    ) -> Result<Self> {
-        check_size("pulls", row.count.saturating_add(row.pending), MAX_PULLS)?;
-        let [mut lowest, mut highest] = extremes(row, model, rounding).ok_or_else(|| {
-            let Totals {
-                count,
-                mean,
-                variance,
-                ..
-            } = row;
-            let allowed = Domain::of(Some(model));
-            // Only `Totals::binary` with too many successes gives an exact row such a variance.
-            let reason = if row.is_exact && *variance < 0.0 {
-                format!("arm {arm} has a count of {count} trials, and more successes than that")
-            } else {
-                format!(
-                    "arm {arm} has a count of {count}, a mean of {mean:?} and a variance of \
-                     {variance:?}, and its rewards must be {allowed}"
-                )
-            };
-            Error::ImpossibleSummary { reason }
-        })?;
-        if row.pending > 0 {
-            let (low, high) = model.range().ok_or(Error::ModelRequired {
-                user: "a row with pending pulls",
-                needs: "rewards in a known range: declare them binary or bounded",
-            })?;
+    pub(super) fn of(row: &Totals, model: RewardModel, rounding: [Rounding; 2]) -> Option<Self> {
+        let [mut lowest, mut highest] = extremes(row, model, rounding)?;
+        if let Some((low, high)) = model.range().filter(|_| row.pending > 0) {
             lowest.merge(&Summary::repeated(low, row.pending));
             highest.merge(&Summary::repeated(high, row.pending));
         }
-        Ok(Self { lowest, highest })
+        Some(Self { lowest, highest })
     }
 
     pub(super) fn negated(&self) -> Self {
@@ -68,41 +41,61 @@ impl Bounds {
             highest: self.lowest.negated(),
         }
     }
+
+    /// How far apart the two means are.
+    pub(super) fn width(&self) -> f64 {
+        self.highest.lead_over(&self.lowest)
+    }
+
+    /// The bounds of all the rewards of `parts`, under `model`.
+    pub(super) fn pooled(parts: &[Self], model: RewardModel) -> Self {
+        let (mut pooled, mut hidden) = (Self::default(), 0.0);
+        let parts = parts.iter().filter(|part| part.lowest.count() > 0);
+        for part in parts.clone() {
+            pooled.lowest.merge(&part.lowest);
+            pooled.highest.merge(&part.highest);
+            hidden += part.lowest.weight() * part.width().powi(2);
+        }
+        // Rounding may have hidden differences between the parts, and so some of the variance.
+        if model == RewardModel::Gaussian && hidden > 0.0 && parts.count() > 1 {
+            for summary in [&mut pooled.lowest, &mut pooled.highest] {
+                let squares = (summary.sum_of_squares().sqrt() + hidden.sqrt()).powi(2);
+                *summary = Summary::from_moments(summary.count(), summary.mean(), squares);
+            }
+        }
+        pooled
+    }
 }
 
 /// The summaries with the lowest and the highest mean, unless there are none.
 fn extremes(row: &Totals, model: RewardModel, rounding: [Rounding; 2]) -> Option<[Summary; 2]> {
     // What this refuses, such as a negative variance, no rounding explains.
-    Summary::new(row.count, row.mean, row.variance).ok()?;
+    let given = row.summary().ok()?;
     if row.count == 0 {
         return Some([Summary::EMPTY; 2]);
     }
-    let count = row.count as f64;
-    let [of_means, of_variances] = if row.is_exact {
-        [Rounding::NONE; 2]
-    } else {
-        rounding
+    let count = given.weight();
+    let ([mean, variance], [of_means, of_variances], denominator) = match row.rounded() {
+        Some(stored) => (stored, rounding, if row.count > 1 { count } else { 0.0 }),
+        None => (
+            [given.mean(), given.variance()],
+            [Rounding::NONE; 2],
+            count - 1.0,
+        ),
     };
     let around = |value: f64, error: f64| -> Span { [value - error, value + error] };
-    let means = around(row.mean, of_means.error(row.mean));
-    let variances = around(row.variance, of_variances.error(row.variance));
-    let denominator = if row.is_exact || row.count == 1 {
-        count - 1.0
-    } else {
-        count
-    };
+    let means = around(mean, of_means.error(mean));
+    let variances = around(variance, of_variances.error(variance));
     let squares = [variances[0] * (count - 1.0), variances[1] * denominator];
     match model.range() {
         Some(range) => {
             let two_valued = matches!(model, RewardModel::TwoValued { .. });
             in_range(row.count, means, squares, range, two_valued)
         }
-        None => {
-            // Rewards that are all equal are no ground for a guess at their scale.
-            let most = if row.variance > 0.0 { squares[1] } else { 0.0 };
-            let mean_at = |mean: f64| -> f64 { mean.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE) };
-            Some(means.map(|mean| Summary::from_moments(row.count, mean_at(mean), most)))
-        }
+        None => Some(means.map(|mean| {
+            let mean = mean.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE);
+            Summary::from_moments(row.count, mean, squares[1])
+        })),
     }
 }
 

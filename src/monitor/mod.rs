@@ -1,12 +1,21 @@
-//! Decisions from per-arm totals alone.
+//! Decisions from totals alone: each arm's, or each arm's in each period.
 
+mod answer;
 mod bounds;
-mod monitor;
+#[cfg(feature = "serde")]
+mod data;
+mod estimates;
+mod period;
 mod review;
 mod rounding;
 mod row;
+mod settings;
 mod split;
+mod tabulation;
+mod unbounded;
+mod verdict;
 
-pub use monitor::Monitor;
+pub use period::PeriodTotals;
 pub use review::Review;
 pub use row::Totals;
+pub use settings::Monitor;

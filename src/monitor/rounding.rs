@@ -9,9 +9,6 @@ const SINGLE_DIGITS: i32 = 9;
 const SINGLE_ERROR: f64 = 1e-6;
 const DOUBLE_ERROR: f64 = 4.0 * f64::EPSILON;
 
-/// Two decimals are plausible at any scale.
-const COMMON_STEP: f64 = 0.01;
-
 /// The rounding of one column.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Rounding {
@@ -19,7 +16,6 @@ pub(super) struct Rounding {
     step: f64,
     /// The most significant digits in any value, if the column may have been rounded to those.
     digits: Option<i32>,
-    coarsest: f64,
 }
 
 impl Rounding {
@@ -27,26 +23,22 @@ impl Rounding {
 
     /// To the nearest multiple of `step`.
     pub(super) const fn to(step: f64) -> Self {
-        Self {
-            step,
-            digits: None,
-            coarsest: step,
-        }
+        Self { step, digits: None }
     }
 
-    /// The coarsest rounding that could have given all of `values`, short of one that would
-    /// blur a tenth of `scale`.
-    pub(super) fn of(values: impl Iterator<Item = f64>, scale: f64) -> Self {
-        let (mut digits, mut last_place, mut text) = (1, i32::MAX, String::new());
+    /// The coarsest rounding that could have given all of `values`. Zeros alone are taken
+    /// for whole numbers.
+    pub(super) fn of(values: impl Iterator<Item = f64>) -> Self {
+        let (mut digits, mut last_place, mut text) = (1, None, String::new());
         for value in values.filter(|value| value.is_finite() && *value != 0.0) {
             let (count, first_place) = shortest_decimal(value.abs(), &mut text);
             digits = digits.max(count);
-            last_place = last_place.min(first_place + 1 - count);
+            let place = first_place + 1 - count;
+            last_place = Some(last_place.map_or(place, |least: i32| least.min(place)));
         }
         Self {
-            step: libm::exp10(last_place.into()),
+            step: libm::exp10(last_place.unwrap_or(0).into()),
             digits: Some(digits),
-            coarsest: leading_place(0.1 * scale).max(COMMON_STEP),
         }
     }
 
@@ -64,7 +56,7 @@ impl Rounding {
                 },
             )
         });
-        0.5 * step.max(self.step).min(self.coarsest) + relative * size
+        0.5 * step.max(self.step) + relative * size
     }
 }
 

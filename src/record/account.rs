@@ -45,7 +45,7 @@ impl Account {
         match &mut self.books {
             Books::Bounded(bets) => bets.add(step),
             // Without a range, only fixed counts keep the level of the rewards out of a sum.
-            _ if step.dealing == Some(Dealing::Independent) => return,
+            _ if step.dealing == Dealing::Independent => return,
             Books::Subgaussian(sums, _) | Books::Normal(sums) => sums.add(step),
         }
         self.weight += step.weight;

@@ -44,7 +44,7 @@ impl Bets {
     pub(super) fn add(&mut self, step: &Step) {
         let (low, high) = self.range;
         // The places of two arms in a round depend on each other, which Cauchy-Schwarz undoes.
-        let is_entangled = step.dealing == Some(Dealing::Rounds)
+        let is_entangled = step.dealing == Dealing::Rounds
             && !self.is_stationary
             && step.legs.iter().all(|leg| leg.scale != 0.0);
         let range = if step.is_predicted {

@@ -5,7 +5,7 @@ use crate::stats::Summary;
 
 /// The rewards of earlier periods count as at most this many in a baseline, so that it follows
 /// a drift and adds about one part in this many to the variance.
-const MEMORY: f64 = 50.0;
+pub(crate) const MEMORY: f64 = 50.0;
 
 /// How far counts may be from whole rounds by the rounding of shares alone.
 const SHARE_ERROR: f64 = 1e-9;
@@ -35,8 +35,7 @@ impl Leg {
 pub(super) struct Step {
     pub legs: [Leg; 2],
     pub weight: f64,
-    /// `None` if only the arm's own pulls are weighed, so that their dealing does not matter.
-    pub dealing: Option<Dealing>,
+    pub dealing: Dealing,
     pub is_predicted: bool,
 }
 
@@ -110,7 +109,7 @@ impl History {
             (pulls > 0.0 && is_whole(period.dealing, a, own, pulls)).then_some(Step {
                 legs,
                 weight: pulls * own * other,
-                dealing: Some(period.dealing),
+                dealing: period.dealing,
                 is_predicted: period.is_predicted,
             })
         };
@@ -131,29 +130,10 @@ impl History {
             is_whole(period.dealing, cell, cell.share, pulls).then_some(Step {
                 legs: [leg, Leg::default()],
                 weight: pulls * even_share,
-                dealing: Some(period.dealing),
+                dealing: period.dealing,
                 is_predicted: period.is_predicted,
             })
         };
         self.periods().map_while(step).collect()
-    }
-
-    /// The steps that measure the mean of `arm` over its own pulls.
-    pub(super) fn own_steps(&self, arm: usize) -> Vec<Step> {
-        let mut recent = Recent::default();
-        let step = |period: Period<'_>| -> Option<Step> {
-            let cell = period.cell(arm).filter(|cell| cell.rewards.count() > 0)?;
-            let leg = Leg {
-                scale: 1.0,
-                ..recent.leg(cell, &period)
-            };
-            (!period.is_predicted).then_some(Step {
-                legs: [leg, Leg::default()],
-                weight: cell.rewards.weight(),
-                dealing: None,
-                is_predicted: false,
-            })
-        };
-        self.periods().filter_map(step).collect()
     }
 }

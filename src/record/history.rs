@@ -3,6 +3,10 @@
 use crate::error::{MAX_PULLS, Result, require_intact};
 use crate::stats::Summary;
 
+/// A period goes on only while it has less than one in this many of all the pulls, because bets
+/// take their baselines from earlier periods.
+const LONGEST_PART: u64 = 6;
+
 /// How the pulls of a period were assigned to its arms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -18,12 +22,37 @@ pub(crate) enum Dealing {
 /// One arm in one period.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "SavedCell", into = "SavedCell"))]
 pub(crate) struct Cell {
     pub arm: usize,
     /// Its chance of getting each pull, which is positive.
     pub share: f64,
     /// Its rewards, which may be none. In a period with predictions, each is less its prediction.
     pub rewards: Summary,
+}
+
+/// A cell's arm, its share and its [sums](Summary::deviations). Cells are too many to save with
+/// the names of their fields.
+#[cfg(feature = "serde")]
+type SavedCell = (usize, f64, (u64, f64, f64, f64));
+
+#[cfg(feature = "serde")]
+impl From<Cell> for SavedCell {
+    fn from(cell: Cell) -> Self {
+        (cell.arm, cell.share, cell.rewards.deviations())
+    }
+}
+
+#[cfg(feature = "serde")]
+impl From<SavedCell> for Cell {
+    fn from((arm, share, (count, origin, deviations, squares)): SavedCell) -> Self {
+        let rewards = Summary::from_deviations(count, origin, deviations, squares);
+        Self {
+            arm,
+            share,
+            rewards,
+        }
+    }
 }
 
 /// A stretch of consecutive pulls whose shares were fixed before it began.
@@ -93,12 +122,15 @@ impl History {
         self.cells.extend_from_slice(cells);
     }
 
-    /// Adds later pulls to the last period if they had its shares, and otherwise a period.
+    /// Adds later pulls to the last period if they had its shares and it is short, and otherwise a
+    /// period.
     pub(crate) fn continue_with(&mut self, cells: &[Cell], is_predicted: bool) {
         let is_alike = |(a, b): (&Cell, &Cell)| -> bool { (a.arm, a.share) == (b.arm, b.share) };
+        let pulls: u64 = self.headings.iter().map(|heading| heading.pulls).sum();
         let Some(last) = self.headings.last_mut().filter(|last| {
             let own = &self.cells[last.first_cell..];
             (last.is_predicted, last.dealing) == (is_predicted, self.dealing)
+                && last.pulls <= pulls / LONGEST_PART
                 && own.len() == cells.len()
                 && own.iter().zip(cells).all(is_alike)
         }) else {

@@ -13,9 +13,11 @@ mod normal;
 mod reading;
 
 pub(crate) use bet::log_wealth;
+pub(crate) use contrast::MEMORY;
 pub(crate) use gaps::check_pair;
-pub(crate) use history::{Cell, Dealing, History, Period};
-pub(crate) use intervals::{quotient, widest_gap, within};
+pub(crate) use history::{Cell, Dealing, History};
+pub(crate) use intervals::{quotient, widest_gap};
+pub(crate) use normal::least_normal_mean;
 pub(crate) use reading::{LEVEL_SHARE, Reading};
 
 use crate::confidence::Interval;

@@ -2,6 +2,7 @@
 
 use super::contrast::Step;
 use super::ladder::{self, Rung};
+use crate::stats::Summary;
 
 /// The greatest stake, in units of one over sigma.
 const TOP_STAKE: f64 = 2.0;
@@ -85,6 +86,24 @@ impl Sums {
         let level = level - (1.0 - 2.0 * VARIANCE_SHARE).ln();
         self.total / weight + sigma * ladder::lower_bound(&noise, weight, level)
     }
+}
+
+/// A bound that the average mean of normal `rewards`, of one variance and any drift, ever falls
+/// below with a chance of at most `exp(-level)`.
+pub(crate) fn least_normal_mean(rewards: &Summary, level: f64) -> f64 {
+    if rewards.count() == 0 {
+        return f64::NEG_INFINITY;
+    }
+    let scatter = Scatter {
+        squares: rewards.sum_of_squares(),
+        freedom: rewards.weight() - 1.0,
+    };
+    let sums = Sums {
+        total: rewards.sum(),
+        variances: [rewards.weight(), 0.0],
+        scatters: [scatter, Scatter::default()],
+    };
+    sums.normal_bound(rewards.weight(), level)
 }
 
 /// Each rung's winnings on a `total` with this `variance`, for rewards of scale `sigma`.

@@ -62,13 +62,6 @@ impl Reading<'_> {
         Ok(within(lift, least, f64::INFINITY))
     }
 
-    /// An interval for the mean of `arm`, averaged over its own pulls that had no prediction.
-    pub(crate) fn mean(&self, arm: usize, delta: f64) -> Interval {
-        let Interval { low, high } = Interval::allowed_by(self.model);
-        let mean = self.interval(&|history| history.own_steps(arm), [1.0; 2], delta);
-        within(mean, low, high)
-    }
-
     /// An interval for what `steps` measure once their legs are multiplied by `factors`.
     fn interval(
         &self,
