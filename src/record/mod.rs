@@ -11,6 +11,7 @@ mod intervals;
 mod ladder;
 mod normal;
 mod reading;
+mod samples;
 
 pub(crate) use bet::log_wealth;
 pub(crate) use contrast::MEMORY;
@@ -19,6 +20,10 @@ pub(crate) use history::{Cell, Dealing, History};
 pub(crate) use intervals::{quotient, widest_gap};
 pub(crate) use normal::least_normal_mean;
 pub(crate) use reading::{LEVEL_SHARE, Reading};
+pub(crate) use samples::{
+    Duel, Estimate, MOST_PER_ROUND, MOST_REWARDS, Samples, Series, check_pairs,
+    claims_after_changes,
+};
 
 use crate::confidence::Interval;
 use crate::error::Result;
@@ -33,6 +38,9 @@ use crate::instance::Setting;
 pub(crate) struct Record {
     /// For arms that were pulled at random, with known shares.
     pub history: History,
+    /// For arms that are judged by a quantile.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub samples: Samples,
 }
 
 impl Record {
@@ -40,19 +48,24 @@ impl Record {
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.history.clear();
+        self.samples.clear();
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.history.is_empty()
+        self.history.is_empty() && self.samples.is_empty()
     }
 
     /// Checks a restored record of this many `arms`.
     pub(crate) fn validate(&self, arms: usize) -> Result<()> {
+        self.samples.validate(arms)?;
         self.history.validate(arms)
     }
 
     /// An interval for `a` less `b`, in the search's sign, that holds at any time.
     pub(crate) fn gap(&self, setting: Setting, a: usize, b: usize, delta: f64) -> Result<Interval> {
+        if setting.problem().quantile_level().is_some() {
+            return self.samples.gap(setting, a, b, delta);
+        }
         self.history.gap(setting, a, b, delta)
     }
 
@@ -64,6 +77,9 @@ impl Record {
         b: usize,
         delta: f64,
     ) -> Result<Interval> {
+        if setting.problem().quantile_level().is_some() {
+            return self.samples.lift(setting, a, b, delta);
+        }
         self.history.lift(setting, a, b, delta)
     }
 
@@ -75,6 +91,11 @@ impl Record {
         challengers: &[usize],
         delta: f64,
     ) -> Result<f64> {
+        if setting.problem().quantile_level().is_some() {
+            return self
+                .samples
+                .least_epsilon(setting, leaders, challengers, delta);
+        }
         self.history
             .least_epsilon(setting, leaders, challengers, delta)
     }
