@@ -73,14 +73,23 @@ fn parse(path: &Path) -> Result<Contest, BoxedError> {
 
     let mut places = HashMap::new();
     let mut arms: Vec<(String, Vec<(f64, u64)>)> = Vec::new();
-    for row in rows {
+    let (mut rows, mut votes) = (rows.peekable(), 0);
+    while let Some(row) = rows.next() {
         let row = row?;
         let (name, value, count) = columns
             .parse(&row)
             .map_err(|problem| at_line(&row, problem))?;
-        let place = *places.entry(name.to_owned()).or_insert(arms.len());
+        // A spreadsheet's last row may add up the others.
+        let is_total = name.eq_ignore_ascii_case("total") && rows.peek().is_none();
+        if is_total && u128::from(count) == votes {
+            break;
+        }
+        votes += u128::from(count);
+        // Names that differ only in their spaces look the same.
+        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+        let place = *places.entry(name.clone()).or_insert(arms.len());
         if place == arms.len() {
-            arms.push((name.to_owned(), Vec::new()));
+            arms.push((name, Vec::new()));
         }
         arms[place].1.push((value, count));
     }

@@ -1,40 +1,62 @@
 //! What the rewards of any run prove about the arms.
 
-use super::gaps::{Basis, LEAST_DELTA};
-use super::{Outcome, Question};
-use crate::confidence::{Interval, Inversion, PairTest, check_pairs, least_epsilon};
+use super::gaps::{Basis, EVERYTHING, LEAST_DELTA};
+use super::{Outcome, Question, Scope};
+use crate::confidence::{Interval, Inversion, PairTest, RewardModel, check_pairs, least_epsilon};
 use crate::error::{Result, check_delta};
+use crate::record::least_normal_mean;
 
 impl Outcome {
-    /// An interval for each arm's mean, in the user's units and sign.
+    /// An interval for each arm's mean, or its quantile, in the user's units and sign.
     ///
     /// With probability at least `1 - delta` they all hold at once, whichever algorithm chose
     /// the pulls and however often you ask. Intervals may overlap although an arm is certified,
     /// because comparing two arms takes less evidence than pinning down each.
     ///
     /// If rewards drift, an interval holds the average of the arm's means over the moments at which
-    /// it was pulled, for every model but `.gaussian()`. Those moments differ between arms, so
-    /// compare arms by [`gap`](Self::gap).
+    /// it was pulled. Those moments differ between arms, so compare arms by [`gap`](Self::gap).
+    /// After a published algorithm, `.gaussian()` assumes no drift.
     ///
     /// A [retired](crate::Study::retire) arm gets every mean that the model allows: its totals
     /// may hold the quick results and lack the slow ones.
     ///
     /// # Errors
-    /// If the problem has no reward model, or has shared examples or a quantile, or `delta` is not strictly
+    /// If the means have no reward model or come from shared examples, or `delta` is not strictly
     /// between 0 and 1.
     pub fn intervals(&self, delta: f64) -> Result<Vec<Interval>> {
-        let (model, standings) = (self.model_of_totals("`intervals`")?, &self.report.standings);
-        let inversion = Inversion::new(model, check_delta(delta)?, standings.len());
-        let intervals = standings.iter().map(|arm| {
-            if arm.is_retired() {
-                Interval::allowed_by(model)
-            } else {
-                inversion.interval(&arm.rewards)
+        check_delta(delta)?;
+        let (setting, standings) = (self.problem.setting()?, &self.report.standings);
+        let (arms, samples) = (standings.len(), &self.report.record.samples);
+        let of_arm: &dyn Fn(usize) -> Interval = if self.problem.quantile_level().is_some() {
+            &|arm| samples.interval(setting, arm, 2.0 * arms as f64 / delta)
+        } else {
+            &self.interval_of_mean(self.model_of_totals("`intervals`")?, delta)
+        };
+        let unknown = setting.model().map_or(EVERYTHING, Interval::allowed_by);
+        let interval = |arm: usize| -> Interval {
+            let is_retired = standings[arm].is_retired();
+            (self.problem).orient_interval(if is_retired { unknown } else { of_arm(arm) })
+        };
+        Ok((0..arms).map(interval).collect())
+    }
+
+    fn interval_of_mean(&self, model: RewardModel, delta: f64) -> impl Fn(usize) -> Interval {
+        let standings = &self.report.standings;
+        let inversion = Inversion::new(model, delta, standings.len());
+        // The usual bound for normal rewards of unknown variance needs a constant mean.
+        let is_drifting_normal =
+            model == RewardModel::Gaussian && self.scope_of_gaps() == Scope::Drifting;
+        let level = (2.0 * standings.len() as f64).ln() - delta.ln();
+        move |arm| {
+            let rewards = &standings[arm].rewards;
+            if !is_drifting_normal {
+                return inversion.interval(rewards);
             }
-        });
-        Ok(intervals
-            .map(|interval| self.problem.orient_interval(interval))
-            .collect())
+            Interval {
+                low: least_normal_mean(rewards, level),
+                high: 0.0 - least_normal_mean(&rewards.negated(), level),
+            }
+        }
     }
 
     /// How much worse than the best arm the recommendation can be, with confidence `1 - delta`.

@@ -1,7 +1,7 @@
 //! By how much one arm beats another.
 
 use super::stationary::{stationary_gap, stationary_lift};
-use super::{Outcome, Scope};
+use super::{Outcome, Question, Scope};
 use crate::confidence::{Interval, RewardModel};
 use crate::error::{Result, check_arm, check_delta, require_condition};
 use crate::record::widest_gap;
@@ -9,7 +9,7 @@ use crate::record::widest_gap;
 /// Below this, a share of delta could round to 0.
 pub(super) const LEAST_DELTA: f64 = f64::MIN_POSITIVE;
 
-const EVERYTHING: Interval = Interval {
+pub(super) const EVERYTHING: Interval = Interval {
     low: f64::NEG_INFINITY,
     high: f64::INFINITY,
 };
@@ -41,7 +41,7 @@ impl Outcome {
     /// |---|---|
     /// | either front door | the gap; if it drifts, a weighted average of it over the time that both arms were being pulled |
     /// | on shared examples | the gap on all the examples, or with `fresh_examples` in their population |
-    /// | by a quantile | the gap between the two quantiles |
+    /// | by a quantile | the gap between the two quantiles; unless the problem is stationary, it assumes one gap at all quantiles and times, and otherwise lies neither above nor below them all |
     /// | a published algorithm, or a stationary problem | the gap, assuming no drift |
     ///
     /// A [retired](crate::Study::retire) arm's slow results may be missing, so no gap to it is
@@ -83,7 +83,8 @@ impl Outcome {
     /// level of `b` may be 0.
     ///
     /// # Errors
-    /// As for `gap`. Also if rewards that may drift came with predictions, which hide their level.
+    /// As for `gap`. Also if rewards that may drift came with predictions, which hide their level,
+    /// or if those of a quantile have both signs.
     pub fn lift(&self, a: usize, b: usize, delta: f64) -> Result<Interval> {
         let (setting, standings) = (self.problem.setting()?, &self.report.standings);
         let basis = self.basis_for(a, b, delta, "`lift`")?;
@@ -127,6 +128,12 @@ impl Outcome {
             None if problem.is_stationary() || self.basis() == Basis::Totals => Scope::Stationary,
             None => Scope::Drifting,
         }
+    }
+
+    /// Whether arms that may drift are ranked by quantile, which takes comparing them within rounds.
+    pub(super) fn compares_quantiles_in_rounds(&self) -> bool {
+        let has_bar = matches!(self.report.question, Question::BetterThan { .. });
+        self.problem.quantile_level().is_some() && !self.problem.is_stationary() && !has_bar
     }
 
     /// The furthest apart that the model lets two arms be.

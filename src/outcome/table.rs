@@ -197,14 +197,21 @@ impl Table<'_> {
         let Outcome {
             problem, report, ..
         } = self.outcome;
-        let is_adjusted = !report.estimates.is_empty() && problem.quantile_level().is_none();
-        let adjustment = is_adjusted.then(|| match problem.examples() {
-            Some(_) => "Means are adjusted for which examples each arm was scored on.".to_owned(),
-            None => "Means are adjusted for when each arm was pulled.".to_owned(),
-        });
+        let adjustment = match (problem.quantile_level(), problem.examples()) {
+            _ if report.estimates.is_empty() => None,
+            (Some(_), _) if !self.outcome.compares_quantiles_in_rounds() => None,
+            (Some(_), _) => Some("Quantiles are adjusted for when each arm was pulled."),
+            (None, None) => Some("Means are adjusted for when each arm was pulled."),
+            (None, Some(_)) => {
+                Some("Means are adjusted for which examples each arm was scored on.")
+            }
+        };
         let has_intervals = lines.iter().any(|line| line.interval.is_some());
         let assumption = match self.outcome.scope_of_gaps() {
             Scope::Stationary => ", assuming no drift",
+            Scope::Drifting if problem.quantile_level().is_some() => {
+                ", if they are the same at every quantile and time"
+            }
             Scope::Drifting => ", averaged over the run",
             Scope::TheseExamples => ", on these examples",
             Scope::Population => ", in the population",
@@ -223,23 +230,24 @@ impl Table<'_> {
         });
         let upset = self.upset(lines).map(|arm| {
             let name = self.labels().label(arm);
-            format!("{name} looks better than its rank, but on fewer or different pulls.")
+            format!("{name} looks better than its rank: ranks also weigh how many pulls an arm had, and which.")
         });
-        [adjustment, gaps, upset].into_iter().flatten()
+        [adjustment.map(str::to_owned), gaps, upset]
+            .into_iter()
+            .flatten()
     }
 
-    /// An arm outside the answer that shows a better value than one in it.
+    /// The first arm that shows a better value than the one above it.
     fn upset(&self, lines: &[Line]) -> Option<usize> {
         let Outcome {
             problem, report, ..
         } = self.outcome;
         let score = |line: &Line| -> Option<f64> { Some(problem.orient_value(line.value?)) };
-        let (answer, others) = lines.split_at_checked(report.top.max(1))?;
-        let least = answer.iter().filter_map(score).reduce(f64::min)?;
-        let is_upset = |line: &&Line| -> bool {
-            score(line) > Some(least) && !report.standings[line.arm].is_retired()
+        let is_upset = |pair: &&[Line]| -> bool {
+            let is_better = score(&pair[0]).is_some() && score(&pair[1]) > score(&pair[0]);
+            is_better && !report.standings[pair[1].arm].is_retired()
         };
-        others.iter().find(is_upset).map(|line| line.arm)
+        lines.windows(2).find(is_upset).map(|pair| pair[1].arm)
     }
 }
 

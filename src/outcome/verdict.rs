@@ -116,6 +116,9 @@ impl Answer<'_> {
         let examples = self.outcome.problem.examples().unwrap_or(0);
         match scope {
             Scope::Stationary => "assumes no drift".to_owned(),
+            Scope::Drifting if self.outcome.compares_quantiles_in_rounds() => {
+                "allows drift, and assumes the same answer at every quantile and time".to_owned()
+            }
             Scope::Drifting => "allows drift that leaves the answer the same".to_owned(),
             Scope::TheseExamples => format!("about these scores on {examples} examples only"),
             Scope::Population => "about the population that the examples come from".to_owned(),

@@ -20,6 +20,7 @@ fn files_as_spreadsheets_save_them_read_as_the_clean_one() {
         "count,note,arm,value,\n3,x,b,0,\n1,,a,5e-1,\n1,,b,1,\n1,,a,.5,\n",
         "arm;value;count\nb;0;3\na;0,5;2\nb;1;1\n",
         "Votes, week 3\n\narm\tvalue\tcount\nb\t0\t3\na\t0.5\t2\nb\t1\t1\n",
+        "arm,value,count\nb,0,3\na,0.5,2\nb\u{a0},1,1\nTotal,1.5,6\n",
         "Votes;;\n;;\narm;value;count\nb;0;3\na;0,500;2\nb;1,0;1,0\n",
     ] {
         assert_eq!(
