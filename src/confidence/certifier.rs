@@ -1,10 +1,9 @@
 //! Certificates from totals alone.
 
-use super::RewardModel;
-use super::pair::PairTest;
+use super::{Lineup, PairTest, RewardModel};
 use crate::error::{
-    MAX_ARMS, MAX_MAGNITUDE, Result, check_arm, check_arms, check_delta, check_epsilon, check_size,
-    check_top, require_condition,
+    MAX_ARMS, Result, check_arm, check_arms, check_delta, check_epsilon, check_size, check_top,
+    require_condition,
 };
 use crate::stats::Summary;
 
@@ -34,7 +33,8 @@ pub(crate) fn check_pairs(top: usize, arms: usize) -> Result<()> {
 /// # Ok::<(), bestarm::Error>(())
 /// ```
 ///
-/// A call tests each pair of a leader and another arm, and refuses more than 2^26 pairs.
+/// A call takes `n log n` time. With more than 16 leaders and 16 other arms, of over 160 in all,
+/// it may compare some pairs by their own intervals, which takes more rewards than the pair test.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Certifier {
     model: RewardModel,
@@ -68,9 +68,8 @@ impl Certifier {
     /// # Errors
     /// If a parameter is invalid, a leader is unknown or repeated, or a summary is impossible.
     pub fn certifies(&self, arms: &[Summary], leaders: &[usize], epsilon: f64) -> Result<bool> {
-        let (test, mut pairs) = self.pairs(arms, leaders)?;
-        check_epsilon(epsilon)?;
-        Ok(pairs.all(|(leader, challenger)| test.margin(leader, challenger, epsilon) >= 0.0))
+        let (test, [leaders, rest]) = self.split(arms, leaders)?;
+        Ok(Lineup::default().all_pass(&test, &leaders, &rest, check_epsilon(epsilon)?))
     }
 
     /// The least epsilon to which the `leaders` are certified, rounded up by a part in 10,000.
@@ -79,20 +78,14 @@ impl Certifier {
     /// # Errors
     /// As for [`certifies`](Self::certifies).
     pub fn least_epsilon(&self, arms: &[Summary], leaders: &[usize]) -> Result<f64> {
-        let (test, pairs) = self.pairs(arms, leaders)?;
-        Ok(least_epsilon(&test, pairs))
+        let (test, [leaders, rest]) = self.split(arms, leaders)?;
+        Ok(Lineup::default().least_epsilon(&test, &leaders, &rest))
     }
 
-    fn pairs<'a>(
-        &self,
-        arms: &'a [Summary],
-        leaders: &'a [usize],
-    ) -> Result<(
-        PairTest,
-        impl Iterator<Item = (&'a Summary, &'a Summary)> + Clone + use<'a>,
-    )> {
+    /// The test, and the totals of the leaders and of the rest.
+    fn split(&self, arms: &[Summary], leaders: &[usize]) -> Result<(PairTest, [Vec<Summary>; 2])> {
         check_delta(self.delta)?;
-        check_pairs(leaders.len(), arms.len())?;
+        check_top(leaders.len(), check_arms(arms.len())?)?;
         arms.iter()
             .try_for_each(|arm| self.model.check_summary(arm))?;
         let mut leads = vec![false; arms.len()];
@@ -102,52 +95,10 @@ impl Certifier {
         }
         let (count, top) = (arms.len(), leaders.len());
         let test = PairTest::new(self.model, self.delta, count, top, self.per_arm_order);
-        let challengers = arms.iter().zip(leads).filter(|(_, leads)| !leads);
-        let pairs = challengers.flat_map(move |(challenger, _)| {
-            leaders
-                .iter()
-                .map(move |&leader| (&arms[leader], challenger))
-        });
-        Ok((test, pairs))
+        let side = |side: bool| -> Vec<Summary> {
+            let members = arms.iter().zip(&leads).filter(|&(_, &leads)| leads == side);
+            members.map(|(arm, _)| *arm).collect()
+        };
+        Ok((test, [true, false].map(side)))
     }
-}
-
-/// The least epsilon at which every pair of a leader and a challenger passes.
-pub(crate) fn least_epsilon<'a>(
-    test: &PairTest,
-    pairs: impl Iterator<Item = (&'a Summary, &'a Summary)> + Clone,
-) -> f64 {
-    // Starting from the pair that looks hardest leaves few others to search.
-    let deficit = |pair: &(&Summary, &Summary)| -> f64 { test.rough_epsilon(pair.0, pair.1) };
-    let hardest = pairs.clone().map(|pair| (deficit(&pair), pair));
-    let hardest = hardest
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, pair)| pair);
-    let mut epsilon = 0.0;
-    for (leader, challenger) in hardest.into_iter().chain(pairs) {
-        let passes = |epsilon: f64| -> bool { test.margin(leader, challenger, epsilon) >= 0.0 };
-        if epsilon < f64::INFINITY && !passes(epsilon) {
-            epsilon = least_passing(epsilon, passes);
-        }
-    }
-    epsilon
-}
-
-/// An epsilon above `failing` that passes, and is within a part in 10,000 of one that does not.
-fn least_passing(failing: f64, passes: impl Fn(f64) -> bool) -> f64 {
-    let largest = 4.0 * MAX_MAGNITUDE;
-    if !passes(largest) {
-        return f64::INFINITY;
-    }
-    // Floats are ordered as their bits are, so this bisects the logarithm.
-    let (mut low, mut high) = (failing.to_bits(), largest.to_bits());
-    while high - low > 1 << 38 {
-        let middle = low.midpoint(high);
-        *(if passes(f64::from_bits(middle)) {
-            &mut high
-        } else {
-            &mut low
-        }) = middle;
-    }
-    f64::from_bits(high)
 }

@@ -1,6 +1,16 @@
 //! One arm's evidence against a candidate mean: the one thing that a reward model supplies.
 //!
-//! Intervals and stopping rules are built from it alone. `docs/proofs/evidence.md` has the proofs.
+//! Intervals and stopping rules are built from it alone. `docs/proofs/evidence.md` has the proofs,
+//! in these symbols, once rewards are divided by `scale`:
+//!
+//! | Here | There | | Here | There |
+//! |---|---|---|---|---|
+//! | `count` | `N` | | `room` | `m` |
+//! | `stake` | `s`, or for two values `e^s - 1` | | `candidate` | `x` |
+//! | `distance` | `m - x` | | `room + excess` | `c` |
+//! | `variance` | `SS / N` | | `beyond` | `N m / c` |
+//! | `1 + signal` | `g` | | `1 + ratio` | `R` |
+//! | a term's `value` | `log W(s, x)` | | `count * ratio` | `t^2` |
 
 use super::RewardModel;
 use super::products::Products;
@@ -18,7 +28,16 @@ pub(crate) enum Side {
 }
 
 impl Side {
-    pub(super) const BOTH: [Self; 2] = [Self::Above, Self::Below];
+    pub(crate) const BOTH: [Self; 2] = [Self::Above, Self::Below];
+
+    /// `value` for a mean that is above, and its negative for one that is below.
+    #[inline]
+    pub(crate) fn signed(self, value: f64) -> f64 {
+        match self {
+            Self::Above => value,
+            Self::Below => -value,
+        }
+    }
 }
 
 /// Evidence that an arm's mean is on one side of a candidate.
@@ -111,6 +130,31 @@ impl<'a> Evidence<'a> {
             family,
             products: None,
         }
+    }
+
+    /// For normal rewards of unknown variance: two or more that are all equal count as if they
+    /// had this standard deviation. Such an arm has no variance, so its mean is known, and any
+    /// evidence that is at most 1 at that mean is valid.
+    #[inline]
+    pub(crate) fn if_constant(self, scale: f64) -> Self {
+        if self.is_silent() && self.count >= 2.0 && scale * scale >= LEAST_VARIANCE {
+            let family = Family::UnknownScale;
+            Self {
+                scale,
+                family,
+                ..self
+            }
+        } else {
+            self
+        }
+    }
+
+    /// With an unknown variance, takes the standard deviation as at least `scale`. That only
+    /// lowers the evidence.
+    #[inline]
+    pub(crate) fn no_quieter_than(self, scale: f64) -> Self {
+        let scale = self.scale.max(scale);
+        Self { scale, ..self }
     }
 
     /// Uses `products` of the same bounded rewards, where they have the rung, in place of the
@@ -270,9 +314,10 @@ impl<'a> Evidence<'a> {
     }
 
     /// A distance beyond which every candidate has evidence of `log_level` nats, or else
-    /// [`room`](Self::room). The search starts at `guess`.
-    pub(super) fn reach(&self, ladder: &Ladder, log_level: f64, guess: f64) -> f64 {
+    /// [`room`](Self::room).
+    pub(super) fn reach(&self, ladder: &Ladder, log_level: f64) -> f64 {
         const TOLERANCE: f64 = 4e-3;
+        let guess = self.standard_error() * (2.0 * log_level + 4.0).sqrt();
         let (mut inside, mut outside) = (0.0, f64::INFINITY);
         let room = self.room();
         let mut distance = guess.min(0.9 * room);

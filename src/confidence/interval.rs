@@ -7,7 +7,11 @@ use crate::error::{Result, check_delta};
 use crate::stats::Summary;
 
 /// The means that the data have not ruled out. An end is infinite while nothing bounds it.
+///
+/// With the `serde` feature such an end is saved as `None`, since JSON has no infinity.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "Ends", into = "Ends"))]
 pub struct Interval {
     /// The least mean that is not ruled out.
     pub low: f64,
@@ -58,6 +62,36 @@ impl Interval {
     }
 }
 
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(rename = "Interval")]
+struct Ends {
+    low: Option<f64>,
+    high: Option<f64>,
+}
+
+#[cfg(feature = "serde")]
+impl From<Interval> for Ends {
+    fn from(Interval { low, high }: Interval) -> Self {
+        Self {
+            low: (low != f64::NEG_INFINITY).then_some(low),
+            high: (high != f64::INFINITY).then_some(high),
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Ends> for Interval {
+    type Error = crate::error::Error;
+
+    fn try_from(ends: Ends) -> Result<Self> {
+        let low = ends.low.unwrap_or(f64::NEG_INFINITY);
+        let high = ends.high.unwrap_or(f64::INFINITY);
+        crate::error::require_intact(low <= high, "the ends of an interval are out of order")?;
+        Ok(Self { low, high })
+    }
+}
+
 /// Turns a model's evidence into intervals at one level.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inversion {
@@ -87,10 +121,7 @@ impl Inversion {
 
     /// The interval from the evidence on [both sides](Side::BOTH) of the rewards in `summary`.
     pub(super) fn invert(&self, summary: &Summary, sides: [Evidence; 2]) -> Interval {
-        let [below, above] = sides.map(|evidence| {
-            let guess = evidence.standard_error() * (2.0 * self.level + 4.0).sqrt();
-            evidence.reach(&self.ladder, self.level, guess)
-        });
+        let [below, above] = sides.map(|evidence| evidence.reach(&self.ladder, self.level));
         Interval::around(summary, below, above).intersection(&Interval::allowed_by(self.model))
     }
 }

@@ -1,6 +1,7 @@
 //! The test of one leader against one challenger, on which every certificate rests.
 
 use super::evidence::{Evidence, Side, Tangent};
+use super::margins::{Terms, convex_margin, monotone_margin};
 use super::stakes::{Ladder, WINDOW, Weights};
 use super::{Demands, RewardModel};
 use crate::stats::Summary;
@@ -34,21 +35,6 @@ enum Rule {
     },
     /// The product of each arm's evidence, after paying these nats for the choice of arm.
     Separate { leader: f64, challenger: f64 },
-}
-
-/// A line below the logarithm of the statistic, which touches it near `at`.
-#[derive(Clone, Copy)]
-struct Line {
-    at: f64,
-    tangent: Tangent,
-}
-
-impl Line {
-    fn height(&self, at: f64) -> f64 {
-        let Tangent { value, slope } = self.tangent;
-        let rise = slope * (at - self.at);
-        value + rise - 1e-12 * (value.abs() + rise.abs())
-    }
 }
 
 impl PairTest {
@@ -104,12 +90,7 @@ impl PairTest {
 
     /// Zero or more only if the pair passes. Below zero, about how many nats are missing.
     pub(crate) fn margin(&self, leader: &Summary, challenger: &Summary, epsilon: f64) -> f64 {
-        let pair = Pair {
-            test: self,
-            leader: Evidence::new(self.model, leader, Side::Above),
-            challenger: Evidence::new(self.model, challenger, Side::Below),
-            gap: leader.lead_over(challenger) + epsilon,
-        };
+        let pair = self.pair(leader, challenger, epsilon);
         if let Some((low, high)) = self.model.range() {
             // An arm with no rewards is no worse, and no better, than an end of the range.
             let shortfall = high - low - epsilon;
@@ -126,13 +107,65 @@ impl PairTest {
         pair.margin()
     }
 
+    #[inline]
+    fn pair(&self, leader: &Summary, challenger: &Summary, epsilon: f64) -> Pair<'_> {
+        let lead = leader.lead_over(challenger);
+        let mut sides = [(leader, Side::Above), (challenger, Side::Below)]
+            .map(|(arm, side)| Evidence::new(self.model, arm, side));
+        if self.model == RewardModel::Gaussian && sides.iter().any(Evidence::is_silent) {
+            // Any scale would be valid. With the other arm's, an arm that only seems constant,
+            // such as revenue before its first order, needs as many rewards as that one.
+            let noise = leader.variance().max(challenger.variance()).sqrt();
+            sides = sides.map(|side| side.if_constant(noise).if_constant(lead.abs()));
+        }
+        let [leader, challenger] = sides;
+        Pair {
+            test: self,
+            leader,
+            challenger,
+            gap: lead + epsilon,
+        }
+    }
+
     /// A cheap guess at the least epsilon that passes.
     pub(super) fn rough_epsilon(&self, leader: &Summary, challenger: &Summary) -> f64 {
-        let (gap, _) = self.demands.widest_gap(
-            Evidence::new(self.model, leader, Side::Above).standard_error(),
-            Evidence::new(self.model, challenger, Side::Below).standard_error(),
-        );
-        gap - leader.lead_over(challenger)
+        let pair = self.pair(leader, challenger, 0.0);
+        let errors = [pair.leader, pair.challenger].map(|arm| arm.standard_error());
+        self.demands.widest_gap(errors[0], errors[1]).0 - pair.gap
+    }
+
+    /// Whether the leader and the challenger that look least clear of the others pass.
+    pub(crate) fn hardest_pair_passes(
+        &self,
+        leaders: &[Summary],
+        challengers: &[Summary],
+        epsilon: f64,
+    ) -> bool {
+        let hardest = |arms: &[Summary], need: &dyn Fn(&Summary) -> f64| -> Summary {
+            let needs = arms.iter().map(|arm| (need(arm), arm));
+            (needs.max_by(|a, b| a.0.total_cmp(&b.0))).map_or(Summary::EMPTY, |(_, arm)| *arm)
+        };
+        let any = challengers.first().unwrap_or(&Summary::EMPTY);
+        let leader = hardest(leaders, &|arm| self.rough_epsilon(arm, any));
+        let challenger = hardest(challengers, &|arm| self.rough_epsilon(&leader, arm));
+        self.margin(&leader, &challenger, epsilon) >= 0.0
+    }
+
+    /// The nats that the evidence of one arm pays to count without the other's.
+    fn price(&self, side: Side) -> f64 {
+        match (self.rule, side) {
+            (Rule::Joint { leader, .. }, Side::Above) => -leader.ln(),
+            (Rule::Joint { challenger, .. }, Side::Below) => -challenger.ln(),
+            (Rule::Separate { leader, .. }, Side::Above) => leader,
+            (Rule::Separate { challenger, .. }, Side::Below) => challenger,
+        }
+    }
+
+    /// The distance from the sample mean of `arm` beyond which its evidence passes alone. A
+    /// constant arm of unknown variance is taken to have the standard deviation `stand_in`.
+    pub(super) fn reach_alone(&self, arm: &Summary, side: Side, stand_in: f64) -> f64 {
+        let evidence = Evidence::new(self.model, arm, side).if_constant(stand_in);
+        evidence.reach(&self.ladder, self.level + self.price(side))
     }
 }
 
@@ -154,21 +187,9 @@ struct Pair<'a> {
 impl Pair<'_> {
     /// The margin from one arm's evidence against a mean `from_end` inside the range.
     fn one_sided(&self, side: Side, from_end: f64) -> f64 {
-        let (leader, challenger) = match self.test.rule {
-            Rule::Joint {
-                leader, challenger, ..
-            } => (-leader.ln(), -challenger.ln()),
-            Rule::Separate { leader, challenger } => (leader, challenger),
-        };
-        let (evidence, price) = match side {
-            Side::Above => (self.leader, leader),
-            Side::Below => (self.challenger, challenger),
-        };
-        evidence
-            .at(&self.test.ladder, evidence.room() - from_end)
-            .value
-            - price
-            - self.test.level
+        let evidence = [self.leader, self.challenger][side as usize];
+        let found = evidence.at(&self.test.ladder, evidence.room() - from_end);
+        found.value - self.test.price(side) - self.test.level
     }
 
     fn margin(&self) -> f64 {
@@ -197,16 +218,16 @@ impl Pair<'_> {
                 let paid = |evidence: &Evidence, distance: f64, price: f64| -> f64 {
                     (evidence.at(&self.test.ladder, distance).value - price).max(0.0)
                 };
-                let parts = |at: f64| -> Parts {
-                    Parts {
+                let terms = |at: f64| -> Terms {
+                    Terms {
                         at,
                         rising: paid(&self.leader, at, leader) - self.test.level,
                         falling: paid(&self.challenger, self.gap - at, challenger),
                     }
                 };
                 // Beyond either sample mean, one factor is 1 and the other only grows.
-                let ends = (parts(low.max(0.0)), parts(high.min(self.gap)));
-                monotone_margin(&parts, ends.0, ends.1, guess, &mut 400)
+                let ends = (terms(low.max(0.0)), terms(high.min(self.gap)));
+                monotone_margin(&terms, ends.0, ends.1, guess, &mut 400)
             }
         }
     }
@@ -254,83 +275,6 @@ impl Pair<'_> {
     }
 }
 
-/// How far a convex function stays above `level` on `low..=high`. It is zero or more only when
-/// proved by tangents, which lie below the function everywhere, or by a floor that it supplies.
-fn convex_margin(
-    function: impl Fn(f64) -> (Tangent, f64),
-    level: f64,
-    (low, high): (f64, f64),
-    mut at: f64,
-    scale: f64,
-) -> f64 {
-    let (mut falling, mut rising) = (None::<Line>, None::<Line>);
-    let mut stride = 0.0;
-    for _ in 0..16 {
-        let (tangent, floor) = function(at);
-        if floor >= level {
-            return floor - level;
-        } else if tangent.value < level {
-            return tangent.value - level;
-        }
-        let line = Line { at, tangent };
-        let descends = tangent.slope < 0.0;
-        *(if descends { &mut falling } else { &mut rising }) = Some(line);
-        let floor;
-        if let (Some(left), Some(right)) = (falling, rising) {
-            let closing = right.tangent.slope - left.tangent.slope;
-            at = left.at + (left.height(left.at) - right.height(left.at)) / closing;
-            // Each line bounds its own side of `at`, wherever rounding has put it.
-            floor = left.height(at).min(right.height(at));
-            at = at.max(low).min(high);
-        } else {
-            floor = line.height(if descends { high } else { low });
-            let newton = scale * (0.3 + (tangent.slope * scale).abs());
-            stride = newton.max(3.0 * stride);
-            at = (at - stride.copysign(tangent.slope)).max(low).min(high);
-        }
-        if floor >= level {
-            return floor - level;
-        }
-    }
-    -f64::MIN_POSITIVE
-}
-
-/// The two monotone parts of a statistic at one point.
-#[derive(Clone, Copy)]
-struct Parts {
-    at: f64,
-    rising: f64,
-    falling: f64,
-}
-
-/// A lower bound on the sum of the parts between `left` and `right`, if that is zero or more.
-/// Cells are split, first at `split`, until each is settled or `effort` runs out.
-fn monotone_margin(
-    parts: &impl Fn(f64) -> Parts,
-    left: Parts,
-    right: Parts,
-    split: f64,
-    effort: &mut u32,
-) -> f64 {
-    let floor = left.rising + right.falling;
-    if floor >= 0.0 {
-        return floor;
-    }
-    let middle = parts(split);
-    let value = middle.rising + middle.falling;
-    if value < 0.0 || *effort == 0 {
-        return value.min(-f64::MIN_POSITIVE);
-    }
-    *effort -= 1;
-    let mut half = |left: Parts, right: Parts| -> f64 {
-        monotone_margin(parts, left, right, 0.5 * (left.at + right.at), effort)
-    };
-    match half(left, middle) {
-        first if first >= 0.0 => first.min(half(middle, right)),
-        missing => missing,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -341,53 +285,6 @@ mod tests {
             let log_y = product_level(-delta.ln());
             let chance = (1.0 + log_y) * (-log_y).exp();
             assert!((0.99..1.0 + 1e-12).contains(&(chance / delta)), "{delta}");
-        }
-    }
-
-    #[test]
-    fn a_line_is_rounded_down() {
-        for (value, slope) in [(3.0, 1.0), (3.0, -1.5), (0.0, 4.0), (-5.0, 0.0)] {
-            let (tangent, exact) = (Tangent { value, slope }, value + 2.0 * slope);
-            let height = Line { at: 1.0, tangent }.height(3.0);
-            assert!((exact - 1e-10..exact).contains(&height), "{height}");
-        }
-    }
-
-    #[test]
-    fn a_convex_function_passes_only_if_its_minimum_does() {
-        let margin = |least: f64, floor: f64, start: f64| -> f64 {
-            let parabola = |x: f64| -> (Tangent, f64) {
-                let (value, slope) = (least + (x - 0.3).powi(2), 2.0 * (x - 0.3));
-                (Tangent { value, slope }, floor)
-            };
-            convex_margin(parabola, 5.0, (-4.0, 4.0), start, 0.1)
-        };
-        for start in [-4.0, 0.0, 0.31, 3.0] {
-            assert!((0.0..=0.01).contains(&margin(5.01, 0.0, start)));
-            assert_eq!(margin(7.0, 6.0, start), 1.0);
-            assert!((-0.5..0.0).contains(&margin(4.5, 0.0, start)));
-            // This dip is too narrow to find before the steps run out.
-            assert!(margin(5.0 - 1e-14, 0.0, start) < 0.0);
-        }
-    }
-
-    #[test]
-    fn monotone_parts_pass_only_if_their_sum_does_everywhere() {
-        // The sum is `least` at `dip`, and rises on both sides of it.
-        let margin = |least: f64, dip: f64, mut effort: u32| -> f64 {
-            let parts = |at: f64| -> Parts {
-                Parts {
-                    at,
-                    rising: least + (at - dip).max(0.0) + at,
-                    falling: (dip - at).max(0.0) - at,
-                }
-            };
-            monotone_margin(&parts, parts(1.0), parts(2.0), 1.5, &mut effort)
-        };
-        for dip in [1.1, 1.45, 1.8] {
-            assert!((0.0..=0.01).contains(&margin(0.01, dip, 400)));
-            assert!(margin(-0.01, dip, 400) < 0.0);
-            assert!(margin(0.01, dip, 1) < 0.0, "nothing is proved yet");
         }
     }
 }

@@ -37,6 +37,7 @@ use crate::strategy::{BudgetStrategy, NoRule, Proportional, StrategySearch, Tall
 /// Audibert and Bubeck (2009); Stephens (2022), Theorem 4.8; the constants are those of
 /// Lattimore and Szepesvári (2020), Theorem 9.1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Moss {
     budget: u64,
 }

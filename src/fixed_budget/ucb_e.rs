@@ -38,6 +38,7 @@ use crate::strategy::{BestMean, BudgetStrategy, NoRule, StrategySearch, Tally};
 /// # Source
 /// Audibert, Bubeck and Munos (2010); Carpentier and Locatelli (2016), Section 3.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct UcbE {
     budget: u64,
     hardness: f64,

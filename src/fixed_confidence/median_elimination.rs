@@ -1,9 +1,11 @@
 //! Median Elimination.
 
 use super::naive::pulls_to_order;
-use super::preset::pac_preset;
-use crate::algorithm::DEFAULT_MAX_PULLS;
-use crate::elimination::{Round, Schedule, shrink};
+use super::pac::{check_cost, check_goal, schedule_methods};
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
+use crate::elimination::{EliminationSearch, Round, Schedule, Scheduler, shrink};
+use crate::error::Result;
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
 use crate::strategy::options;
 use std::f64::consts::LN_2;
@@ -53,9 +55,17 @@ impl MedianElimination {
         }
     }
 
-    options!(top);
+    options!(epsilon, top);
+    schedule_methods!();
+    inherent_run!(Modelled);
+}
 
-    fn fill(&self, arms: usize, sigma: f64, schedule: &mut Schedule) {
+impl Scheduler for MedianElimination {
+    fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
+        let (arms, sigma) = (
+            setting.arms(),
+            check_goal(self.goal, setting, "Median Elimination")?,
+        );
         let Guarantee {
             delta,
             epsilon,
@@ -63,6 +73,25 @@ impl MedianElimination {
             ..
         } = self.goal;
         plan_halves((arms, rank), epsilon / sigma, -delta.ln(), schedule);
+        check_cost(schedule, self.max_pulls)
+    }
+
+    fn goal(&self) -> Option<Guarantee> {
+        Some(self.goal)
+    }
+}
+
+impl Algorithm for MedianElimination {
+    type Search = EliminationSearch<Self>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        EliminationSearch::start(*self, setting, seed)
+    }
+}
+
+impl FixedConfidenceAlgo for MedianElimination {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
     }
 }
 
@@ -85,5 +114,3 @@ pub(super) fn plan_halves(
         gap *= 0.75;
     }
 }
-
-pac_preset!(MedianElimination, "Median Elimination", subsamples: false);

@@ -26,6 +26,7 @@ mod lil_ucb;
 mod lucb;
 mod median_elimination;
 mod naive;
+mod pac;
 mod preset;
 mod pull_bound;
 mod rounds;
@@ -34,6 +35,8 @@ mod successive_elimination;
 mod top_two;
 mod track_and_stop;
 mod uniform;
+#[cfg(feature = "serde")]
+mod version_1;
 mod with_confidence;
 
 pub use exponential_gap::ExponentialGapElimination;

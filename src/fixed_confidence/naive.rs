@@ -1,8 +1,10 @@
 //! The naive PAC algorithm.
 
-use super::preset::pac_preset;
-use crate::algorithm::DEFAULT_MAX_PULLS;
-use crate::elimination::{Round, Schedule};
+use super::pac::{check_cost, check_goal, schedule_methods};
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
+use crate::elimination::{EliminationSearch, Round, Schedule, Scheduler};
+use crate::error::Result;
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
 use crate::strategy::options;
 use std::f64::consts::LN_2;
@@ -51,7 +53,9 @@ impl NaivePac {
         }
     }
 
-    options!(top);
+    options!(epsilon, top);
+    schedule_methods!();
+    inherent_run!(Modelled);
 
     /// Pulls each arm ⌈4 sigma² ln(k (n - k) / delta) / epsilon²⌉ times. That is proven too, by
     /// bounding the differences of pairs, and for the best arm it is under half as many.
@@ -62,8 +66,14 @@ impl NaivePac {
             ..self
         }
     }
+}
 
-    fn fill(&self, arms: usize, sigma: f64, schedule: &mut Schedule) {
+impl Scheduler for NaivePac {
+    fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
+        let (arms, sigma) = (
+            setting.arms(),
+            check_goal(self.goal, setting, "the naive PAC algorithm")?,
+        );
         let Guarantee {
             delta,
             epsilon,
@@ -82,6 +92,25 @@ impl NaivePac {
                 pulls: pulls_to_order(epsilon / sigma, nats),
             });
         }
+        check_cost(schedule, self.max_pulls)
+    }
+
+    fn goal(&self) -> Option<Guarantee> {
+        Some(self.goal)
+    }
+}
+
+impl Algorithm for NaivePac {
+    type Search = EliminationSearch<Self>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        EliminationSearch::start(*self, setting, seed)
+    }
+}
+
+impl FixedConfidenceAlgo for NaivePac {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
     }
 }
 
@@ -90,5 +119,3 @@ impl NaivePac {
 pub(super) fn pulls_to_order(gap: f64, nats: f64) -> u64 {
     ((4.0 * nats / (gap * gap)).ceil() as u64).max(1)
 }
-
-pac_preset!(NaivePac, "the naive PAC algorithm", subsamples: false);

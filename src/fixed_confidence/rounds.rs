@@ -1,25 +1,24 @@
 //! Pulling arms in rounds until their confidence intervals part.
 
-use super::preset::{Certifying, OwnVerdict};
 use super::pull_bound::pulls_until_below;
 use crate::algorithm::SearchRng;
 use crate::concentration::{HoeffdingRadius, IteratedLogRadius};
 use crate::error::{Result, require_intact};
 use crate::outcome::Guarantee;
 use crate::strategy::sampling::RoundRobin;
-use crate::strategy::{BestMean, Choice, SamplingPolicy, Tally};
+use crate::strategy::{Choice, Parts, Tally};
 
 const VACANT: usize = usize::MAX;
 
 /// The two algorithms that work in rounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Method {
+pub(super) enum RoundRule {
     Uniform,
     Elimination,
 }
 
-impl Method {
+impl RoundRule {
     /// The radius that holds for all of `arms` arms, on both sides and at all times.
     #[inline]
     pub(super) fn radius(self, delta: f64, arms: usize, sigma: f64) -> Radius {
@@ -29,27 +28,9 @@ impl Method {
             Self::Elimination => Radius::Hoeffding(HoeffdingRadius::new(delta, arms, sigma)),
         }
     }
-
-    pub(super) fn parts(self, goal: Guarantee) -> (Rounds, OwnVerdict, BestMean) {
-        let policy = Rounds {
-            method: self,
-            delta: goal.delta,
-            radius: self.radius(0.5, 1, 1.0),
-            reference: 0.0,
-            survivors: Vec::new(),
-            dropped: Vec::new(),
-            turns: RoundRobin::new(),
-            next_review: 0,
-            verdict: Vec::new(),
-            intervals: Vec::new(),
-        };
-        let is_heuristic = false;
-        (policy, OwnVerdict { goal, is_heuristic }, BestMean)
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Radius {
     IteratedLog(IteratedLogRadius),
     Hoeffding(HoeffdingRadius),
@@ -76,24 +57,28 @@ impl Radius {
 /// Pulls the survivors in turn, and reviews their intervals after each round.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(remote = "Self"))]
 pub struct Rounds {
-    method: Method,
-    delta: f64,
-    radius: Radius,
-    /// Means are measured from here.
-    reference: f64,
+    rule: RoundRule,
+    goal: Guarantee,
     survivors: Vec<usize>,
     dropped: Vec<usize>,
     turns: RoundRobin,
     /// The total of rewards at which the round is over.
     next_review: u64,
-    verdict: Vec<usize>,
+    /// Means are measured from here.
+    reference: f64,
     #[cfg_attr(feature = "serde", serde(skip))]
-    intervals: Vec<Interval>,
+    radius: Option<Radius>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    bands: Vec<Band>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    leaders: Vec<usize>,
 }
 
+/// A survivor's confidence interval.
 #[derive(Clone, Copy, Debug)]
-struct Interval {
+struct Band {
     mean: f64,
     radius: f64,
     /// Among the survivors, whose order is random.
@@ -101,18 +86,58 @@ struct Interval {
 }
 
 impl Rounds {
-    fn measure(&mut self, tally: &Tally) {
+    pub(super) fn new(rule: RoundRule, goal: Guarantee) -> Self {
+        Self {
+            rule,
+            goal,
+            survivors: Vec::new(),
+            dropped: Vec::new(),
+            turns: RoundRobin::new(),
+            next_review: 0,
+            reference: 0.0,
+            radius: None,
+            bands: Vec::new(),
+            leaders: Vec::new(),
+        }
+    }
+
+    /// A run that has come this far. The round under way is finished, and then reviewed.
+    #[cfg(feature = "serde")]
+    pub(super) fn resumed(
+        self,
+        [survivors, dropped]: [Vec<usize>; 2],
+        next_review: u64,
+        reference: f64,
+    ) -> Self {
+        Self {
+            survivors,
+            dropped,
+            next_review,
+            reference,
+            ..self
+        }
+    }
+
+    fn radius_for(&self, tally: &Tally) -> Result<Radius> {
+        let sigma = tally.setting().require_sigma(match self.rule {
+            RoundRule::Uniform => "uniform exploration",
+            RoundRule::Elimination => "successive elimination",
+        })?;
+        Ok(self.rule.radius(self.goal.delta, tally.arms(), sigma))
+    }
+
+    fn measure(&mut self, curve: Radius, tally: &Tally) {
         // Survivors nearly always have the same count.
         let (mut count, mut radius) = (0, f64::INFINITY);
-        self.intervals.clear();
-        self.intervals
+        self.bands.clear();
+        self.bands
             .extend(self.survivors.iter().enumerate().map(|(place, &arm)| {
                 let rewards = tally.rewards(arm);
                 if rewards.count() != count {
-                    (count, radius) = (rewards.count(), self.radius.at(rewards.count()));
+                    (count, radius) = (rewards.count(), curve.at(rewards.count()));
                 }
                 let mean = rewards.mean_above(self.reference);
-                Interval {
+                Band {
                     mean,
                     radius,
                     place,
@@ -120,65 +145,77 @@ impl Rounds {
             }));
     }
 
-    fn review(&mut self, tally: &Tally) {
-        self.measure(tally);
+    /// Certifies the leaders, or else drops the arms that are clear of them.
+    fn end_round(&mut self, tally: &Tally) -> Option<&[usize]> {
+        self.radius = self.radius.or_else(|| self.radius_for(tally).ok());
+        self.measure(self.radius?, tally);
         let top = tally.top();
-        self.intervals.select_nth_unstable_by(top - 1, |a, b| {
+        self.bands.select_nth_unstable_by(top - 1, |a, b| {
             b.mean.total_cmp(&a.mean).then(a.place.cmp(&b.place))
         });
-        let (leaders, rest) = self.intervals.split_at(top);
+        let (leaders, rest) = self.bands.split_at(top);
         let floor = (leaders.iter().map(|arm| arm.mean - arm.radius)).fold(f64::INFINITY, f64::min);
-        let overlap = |arm: &Interval| -> f64 { arm.mean + arm.radius - floor };
+        let overlap = |arm: &Band| -> f64 { arm.mean + arm.radius - floor };
         if rest.iter().all(|arm| overlap(arm) < tally.epsilon()) {
-            self.verdict.clear();
-            self.verdict
-                .extend(leaders.iter().map(|arm| self.survivors[arm.place]));
-        } else if self.method == Method::Elimination {
-            // With no slack for epsilon: the best arms have to survive.
+            self.leaders.clear();
+            (self.leaders).extend(leaders.iter().map(|arm| self.survivors[arm.place]));
+            return Some(&self.leaders);
+        }
+        // With no slack for epsilon: the best arms have to survive.
+        if self.rule == RoundRule::Elimination && rest.iter().any(|arm| overlap(arm) < 0.0) {
             for arm in rest.iter().filter(|arm| overlap(arm) < 0.0) {
-                self.dropped
-                    .push(std::mem::replace(&mut self.survivors[arm.place], VACANT));
+                (self.dropped).push(std::mem::replace(&mut self.survivors[arm.place], VACANT));
             }
-            self.turns.close_ranks(&mut self.survivors, VACANT);
+            self.survivors.retain(|&arm| arm != VACANT);
+            self.turns = RoundRobin::new();
         }
         self.next_review = tally.total_told() + self.survivors.len() as u64;
+        None
     }
 }
 
-impl SamplingPolicy for Rounds {
+impl Parts for Rounds {
+    fn guarantee(&self) -> Option<Guarantee> {
+        Some(self.goal)
+    }
+
+    /// The intervals hold on both sides of every arm.
+    fn survives_retirements(&self) -> bool {
+        true
+    }
+
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
-        let sigma = tally.setting().require_sigma(match self.method {
-            Method::Uniform => "uniform exploration",
-            Method::Elimination => "successive elimination",
-        })?;
-        self.radius = self.method.radius(self.delta, tally.arms(), sigma);
-        self.verdict.clear();
-        self.verdict.reserve(tally.top());
+        self.radius = Some(self.radius_for(tally)?);
         self.dropped.clear();
         self.dropped.reserve(tally.arms());
         Ok(())
     }
 
     /// Every arm in play comes back, since a retired one may have been all that beat it.
-    fn begin(&mut self, tally: &Tally, rng: &mut SearchRng) {
+    fn begin(&mut self, tally: &Tally, _: &mut SearchRng) {
         tally.active().clone_into(&mut self.survivors);
-        self.reference = tally.best_mean();
-        self.turns.begin(tally, rng);
-        self.verdict.clear();
         self.dropped.clear();
-        self.review(tally);
+        (self.reference, self.turns, self.next_review) = (tally.best_mean(), RoundRobin::new(), 0);
     }
 
     #[inline]
-    fn choose(&mut self, _: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
-        self.turns.next_of(&self.survivors)
+    fn choose(&mut self, tally: &Tally, _: u64, rng: &mut SearchRng) -> Option<Choice> {
+        (self.turns.next_of(&self.survivors, tally, rng)).map(Choice::once)
     }
 
     #[inline]
-    fn observe(&mut self, _: usize, tally: &Tally, _: &mut SearchRng) {
-        if tally.total_told() >= self.next_review {
-            self.review(tally);
+    fn observe(&mut self, _: usize, _: &Tally, _: &mut SearchRng) {}
+
+    #[inline]
+    fn check(&mut self, _: usize, tally: &Tally) -> Option<&[usize]> {
+        if tally.total_told() < self.next_review {
+            return None;
         }
+        self.end_round(tally)
+    }
+
+    fn is_next_pull_needed(&self, tally: &Tally) -> bool {
+        tally.total_asked() < self.next_review
     }
 
     fn dropped(&self) -> &[usize] {
@@ -186,21 +223,10 @@ impl SamplingPolicy for Rounds {
     }
 
     fn validate(&self, tally: &Tally) -> Result<()> {
+        self.radius_for(tally)?;
         let mut in_play = tally.active().iter();
         let intact = self.survivors.len() > tally.top()
-            && self
-                .survivors
-                .iter()
-                .all(|arm| in_play.any(|other| other == arm))
-            && [0, tally.top()].contains(&self.verdict.len())
-            && self.verdict.iter().all(|&arm| tally.is_active(arm));
+            && (self.survivors.iter()).all(|arm| in_play.any(|other| other == arm));
         require_intact(intact, "the survivors are misrecorded")
-    }
-}
-
-impl Certifying for Rounds {
-    #[inline]
-    fn verdict(&self) -> Option<&[usize]> {
-        (!self.verdict.is_empty()).then_some(&self.verdict)
     }
 }

@@ -1,10 +1,13 @@
 //! Subsampling Median Elimination.
 
 use super::median_elimination::plan_halves;
-use super::preset::pac_preset;
-use crate::algorithm::DEFAULT_MAX_PULLS;
-use crate::elimination::Schedule;
+use super::pac::{check_cost, check_goal, schedule_methods};
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
+use crate::elimination::{EliminationSearch, Schedule, Scheduler};
+use crate::error::Result;
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
+use crate::strategy::options;
 use std::f64::consts::LN_2;
 
 /// Finds one arm about as good as the m-th best, at a cost that depends on n/m and not on n.
@@ -56,7 +59,19 @@ impl SubsamplingMedianElimination {
         }
     }
 
-    fn fill(&self, arms: usize, sigma: f64, schedule: &mut Schedule) {
+    options!(epsilon);
+    schedule_methods!();
+    inherent_run!(Modelled);
+}
+
+impl Scheduler for SubsamplingMedianElimination {
+    const SUBSAMPLES: bool = true;
+
+    fn plan(&self, setting: Setting, schedule: &mut Schedule) -> Result<()> {
+        let (arms, sigma) = (
+            setting.arms(),
+            check_goal(self.goal, setting, "Subsampling Median Elimination")?,
+        );
         let Guarantee {
             delta,
             epsilon,
@@ -71,7 +86,24 @@ impl SubsamplingMedianElimination {
             nats,
             schedule,
         );
+        check_cost(schedule, self.max_pulls)
+    }
+
+    fn goal(&self) -> Option<Guarantee> {
+        Some(self.goal)
     }
 }
 
-pac_preset!(SubsamplingMedianElimination, "Subsampling Median Elimination", subsamples: true);
+impl Algorithm for SubsamplingMedianElimination {
+    type Search = EliminationSearch<Self>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        EliminationSearch::start(*self, setting, seed)
+    }
+}
+
+impl FixedConfidenceAlgo for SubsamplingMedianElimination {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
+    }
+}

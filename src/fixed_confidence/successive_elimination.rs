@@ -1,13 +1,13 @@
 //! Successive elimination.
 
-use super::preset::{OwnVerdict, strategy_preset};
 use super::pull_bound::deciding_gap;
-use super::rounds::{Method, Rounds};
-use crate::algorithm::DEFAULT_MAX_PULLS;
+use super::rounds::{RoundRule, Rounds};
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
 use crate::complexity::Gaps;
 use crate::error::Result;
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
-use crate::strategy::{BestMean, options};
+use crate::strategy::{Engine, options};
 
 /// Pulls the surviving arms in turn, and drops each once its confidence interval is below the
 /// leader's.
@@ -40,6 +40,7 @@ use crate::strategy::{BestMean, options};
 /// # Source
 /// Even-Dar, Mannor and Mansour (2002), with the radius of Stephens (2022), Lemma 3.6.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SuccessiveElimination {
     goal: Guarantee,
     max_pulls: u64,
@@ -54,7 +55,8 @@ impl SuccessiveElimination {
         }
     }
 
-    options!(epsilon, top);
+    options!(epsilon, top, max_pulls);
+    inherent_run!(Modelled);
 
     /// The pulls within which it stops, with probability at least `1 - delta`. An arm is gone
     /// once four radii are less than its distance below the k-th best. It saturates at `u64::MAX`.
@@ -65,7 +67,7 @@ impl SuccessiveElimination {
         let Some(gap) = deciding_gap(self.goal, gaps, sigma)? else {
             return Ok(0);
         };
-        let radius = Method::Elimination.radius(self.goal.delta, gaps.arms(), sigma);
+        let radius = RoundRule::Elimination.radius(self.goal.delta, gaps.arms(), sigma);
         let rounds = radius.rounds_to_part(gap, self.goal.epsilon);
         let boundary = gaps.means()[self.goal.rank - 1];
         let pulls = |mean: &f64| -> u64 {
@@ -73,10 +75,19 @@ impl SuccessiveElimination {
         };
         Ok(gaps.means().iter().map(pulls).fold(0, u64::saturating_add))
     }
+}
 
-    fn parts(&self) -> (Rounds, OwnVerdict, BestMean) {
-        Method::Elimination.parts(self.goal)
+impl Algorithm for SuccessiveElimination {
+    type Search = Engine<Rounds>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        let parts = Rounds::new(RoundRule::Elimination, self.goal);
+        Engine::new(parts, self.max_pulls, setting, seed)
     }
 }
 
-strategy_preset!(SuccessiveElimination: Rounds, OwnVerdict, BestMean);
+impl FixedConfidenceAlgo for SuccessiveElimination {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
+    }
+}

@@ -1,22 +1,22 @@
 //! Top-two sampling with a published threshold.
 
-use super::preset::{Certifying, OwnVerdict, strategy_preset};
-use crate::algorithm::DEFAULT_MAX_PULLS;
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
 use crate::confidence::check_pairs;
+use crate::error::Result;
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
-use crate::strategy::contest::Standard;
-use crate::strategy::sampling::TopTwoSampling;
 use crate::strategy::stopping::Threshold;
-use crate::strategy::{BestMean, options};
+use crate::strategy::{Engine, TopTwoParts, options};
 
 /// Top-two sampling that stops when the likelihood ratios reach a published threshold.
 ///
-/// It is the baseline to compare with. [`with_confidence`](crate::with_confidence) samples the
-/// same way, gives the same guarantee, and stops sooner.
+/// It is the baseline to compare with. [`with_confidence`](crate::with_confidence) stops sooner,
+/// and allows for drift.
 ///
 /// # Guarantee
-/// That of [`with_confidence`](crate::with_confidence), for two-valued, bounded or subgaussian
-/// rewards. With [`heuristic`](Self::heuristic) there is none.
+/// On two-valued, bounded or subgaussian rewards that do not drift, the chance of certifying an arm
+/// more than `epsilon` below the k-th best is at most `delta`. With
+/// [`heuristic`](Self::heuristic) there is no guarantee.
 ///
 /// # Example
 /// ```
@@ -29,13 +29,16 @@ use crate::strategy::{BestMean, options};
 /// ```
 ///
 /// # Cost
-/// As for [`with_confidence`](crate::with_confidence).
+/// A pull takes `k + log n` time, amortised, and allocates nothing. It refuses a `k (n - k)` above
+/// 2^26. For a `k` in the thousands use [`Lucb`](crate::Lucb).
 ///
 /// # Source
 /// The stopping rule is that of Garivier and Kaufmann 2016. It departs from the usual top-two
-/// algorithms in two ways: [`TopTwoSampling`] picks the challenger by a normal approximation, and
+/// algorithms in two ways: [`TopTwoSampling`](crate::strategy::sampling::TopTwoSampling)
+/// picks the challenger by a normal approximation, and
 /// a challenger that has reached the threshold is pulled again only if the data cast doubt on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TopTwo {
     goal: Guarantee,
     threshold: Threshold,
@@ -58,32 +61,22 @@ impl TopTwo {
         self.threshold(Threshold::Heuristic)
     }
 
-    options!(epsilon, top, threshold);
+    options!(epsilon, top, threshold, max_pulls);
+    inherent_run!(Modelled);
+}
 
-    fn parts(&self) -> (TopTwoSampling, OwnVerdict, BestMean) {
-        let Self {
-            goal, threshold, ..
-        } = *self;
-        let policy = TopTwoSampling::judged(Standard::Ratio {
-            delta: goal.delta,
-            threshold,
-        });
-        (
-            policy,
-            OwnVerdict {
-                goal,
-                is_heuristic: threshold == Threshold::Heuristic,
-            },
-            BestMean,
-        )
+impl Algorithm for TopTwo {
+    type Search = Engine<TopTwoParts<false>>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        check_pairs(self.goal.rank, setting.arms())?;
+        let parts = TopTwoParts::with(self.goal, Some(self.threshold));
+        Engine::new(parts, self.max_pulls, setting, seed)
     }
 }
 
-strategy_preset!(TopTwo: TopTwoSampling, OwnVerdict, BestMean; check_pairs);
-
-impl Certifying for TopTwoSampling {
-    #[inline]
-    fn verdict(&self) -> Option<&[usize]> {
-        self.leaders_if_certified()
+impl FixedConfidenceAlgo for TopTwo {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
     }
 }

@@ -1,11 +1,12 @@
 //! Track-and-Stop.
 
-use super::preset::strategy_preset;
-use crate::algorithm::DEFAULT_MAX_PULLS;
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
+use crate::error::Result;
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
 use crate::strategy::sampling::Tracking;
 use crate::strategy::stopping::{LikelihoodRatio, Threshold};
-use crate::strategy::{BestMean, options};
+use crate::strategy::{BestMean, Strategy, StrategySearch, options};
 
 /// Follows the optimal allocation for the sample means, and stops on a likelihood ratio.
 ///
@@ -39,6 +40,7 @@ use crate::strategy::{BestMean, options};
 /// Garivier and Kaufmann (2016), with D-tracking. The forced exploration is that of Stephens
 /// (2022), Algorithm 4, whose own threshold is [`Threshold::LattimoreSzepesvari`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TrackAndStop {
     goal: Guarantee,
     max_pulls: u64,
@@ -58,7 +60,8 @@ impl TrackAndStop {
         }
     }
 
-    options!(epsilon, threshold);
+    options!(epsilon, threshold, max_pulls);
+    inherent_run!(Modelled);
 
     /// Stops at [`Threshold::Heuristic`], as the paper's experiments do. That takes far fewer
     /// pulls, and has **no guarantee**.
@@ -75,8 +78,12 @@ impl TrackAndStop {
             ..self
         }
     }
+}
 
-    fn parts(&self) -> (Tracking, LikelihoodRatio, BestMean) {
+impl Algorithm for TrackAndStop {
+    type Search = StrategySearch<Tracking, LikelihoodRatio, BestMean>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
         let Guarantee { delta, epsilon, .. } = self.goal;
         let mut policy = Tracking::new();
         if self.solves_every_pull {
@@ -85,8 +92,12 @@ impl TrackAndStop {
         let rule = LikelihoodRatio::new(delta)
             .epsilon(epsilon)
             .threshold(self.threshold);
-        (policy, rule, BestMean)
+        (Strategy::new(policy, rule).max_pulls(self.max_pulls)).start(setting, seed)
     }
 }
 
-strategy_preset!(TrackAndStop: Tracking, LikelihoodRatio, BestMean);
+impl FixedConfidenceAlgo for TrackAndStop {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
+    }
+}

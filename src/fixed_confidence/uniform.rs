@@ -1,13 +1,13 @@
 //! Uniform exploration with adaptive stopping.
 
-use super::preset::{OwnVerdict, strategy_preset};
 use super::pull_bound::deciding_gap;
-use super::rounds::{Method, Rounds};
-use crate::algorithm::DEFAULT_MAX_PULLS;
+use super::rounds::{RoundRule, Rounds};
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
 use crate::complexity::Gaps;
 use crate::error::Result;
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
-use crate::strategy::{BestMean, options};
+use crate::strategy::{Engine, options};
 
 /// Pulls all arms equally until the leader's confidence interval is clear of every other.
 ///
@@ -38,6 +38,7 @@ use crate::strategy::{BestMean, options};
 /// Stephens (2022), Algorithm 2 and Theorem 3.8. As printed it compares the best arm with the
 /// worst, which is not valid.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct UniformExploration {
     goal: Guarantee,
     max_pulls: u64,
@@ -52,7 +53,8 @@ impl UniformExploration {
         }
     }
 
-    options!(epsilon, top);
+    options!(epsilon, top, max_pulls);
+    inherent_run!(Modelled);
 
     /// The pulls within which it stops, with probability at least `1 - delta`: n times the first
     /// t with 4u < gap + epsilon or 2u < epsilon. It saturates at `u64::MAX`.
@@ -63,14 +65,23 @@ impl UniformExploration {
         let Some(gap) = deciding_gap(self.goal, gaps, sigma)? else {
             return Ok(0);
         };
-        let radius = Method::Uniform.radius(self.goal.delta, gaps.arms(), sigma);
+        let radius = RoundRule::Uniform.radius(self.goal.delta, gaps.arms(), sigma);
         let rounds = radius.rounds_to_part(gap, self.goal.epsilon);
         Ok(rounds.saturating_mul(gaps.arms() as u64))
     }
+}
 
-    fn parts(&self) -> (Rounds, OwnVerdict, BestMean) {
-        Method::Uniform.parts(self.goal)
+impl Algorithm for UniformExploration {
+    type Search = Engine<Rounds>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        let parts = Rounds::new(RoundRule::Uniform, self.goal);
+        Engine::new(parts, self.max_pulls, setting, seed)
     }
 }
 
-strategy_preset!(UniformExploration: Rounds, OwnVerdict, BestMean);
+impl FixedConfidenceAlgo for UniformExploration {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
+    }
+}

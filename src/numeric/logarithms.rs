@@ -37,3 +37,10 @@ pub(crate) fn ln_one_minus_exp(x: f64) -> f64 {
         (-x.exp()).ln_1p()
     }
 }
+
+/// The binary logarithm, joined by straight lines between powers of two, which a float's bits give.
+/// It is at most 0.09 too low.
+#[inline]
+pub(crate) fn rough_log2(x: f64) -> f64 {
+    (x.to_bits() as i64 - 1_f64.to_bits() as i64) as f64 * f64::EPSILON
+}

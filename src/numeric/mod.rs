@@ -10,8 +10,8 @@ mod search;
 
 pub(crate) use binomial::{ln_binomial_tail, ln_choose, stirling_error};
 pub(crate) use condense::condense;
-pub(crate) use logarithms::{ln_one_minus_exp, log_add_exp, log_sum_exp};
+pub(crate) use logarithms::{ln_one_minus_exp, log_add_exp, log_sum_exp, rough_log2};
 pub(crate) use lot::lot;
 pub(crate) use normal::{ln_normal_density, ln_normal_tail, mills_ratio, normal_tail};
 pub(crate) use quadrature::ln_integral;
-pub(crate) use search::{first_integer, increasing_root};
+pub(crate) use search::{first_integer, increasing_root, increasing_root_to};

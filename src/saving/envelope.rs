@@ -145,7 +145,8 @@ impl Saved {
             _ => expected,
         };
         if found != expected {
-            return Err(damaged(format!("it is of {found:?}, not of {expected:?}")));
+            let (found, expected) = (found.to_owned(), expected.to_owned());
+            return Err(Error::WrongKind { found, expected });
         }
         let bytes = (BASE64.decode(state)).map_err(|_| damaged("it is not valid Base64"))?;
         let matches = u64::from(crc32fast::hash(&bytes)) == checksum;

@@ -16,21 +16,3 @@ fn damaged(reason: impl ToString) -> Error {
         reason: reason.to_string(),
     }
 }
-
-pub(crate) fn save<S: serde::Serializer>(
-    kind: &str,
-    facts: &impl serde::Serialize,
-    to: S,
-) -> Result<S::Ok, S::Error> {
-    Saved::write(kind, facts, to)
-}
-
-pub(crate) fn load<'de, D: serde::Deserializer<'de>, F: serde::de::DeserializeOwned, T>(
-    kind: &str,
-    from: D,
-    restore: impl FnOnce(F) -> Result<T, Error>,
-) -> Result<T, D::Error> {
-    let saved = <Saved as serde::Deserialize>::deserialize(from)?;
-    (saved.open(kind, |bytes| version_1::read(bytes, vec![]), restore))
-        .map_err(serde::de::Error::custom)
-}

@@ -8,19 +8,22 @@
 //! thread remembers that it is reading version 1.
 
 use super::damaged;
-use crate::algorithm::Pull;
 use crate::error::{Error, Result, require_intact};
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
+use std::any::Any;
 use std::cell::RefCell;
 
+/// Values, each of another type, that the old layout of a part may lack.
+type Context = Vec<Box<dyn Any>>;
+
 thread_local! {
-    /// While version 1 is being read, the pulls that are outstanding in its study.
-    static READING: RefCell<Option<Vec<Pull>>> = const { RefCell::new(None) };
+    /// While version 1 is being read, what is known so far about the whole.
+    static READING: RefCell<Option<Context>> = const { RefCell::new(None) };
 }
 
 /// Puts back what the thread was doing before, even if a user's code panics.
-struct Resume(Option<Vec<Pull>>);
+struct Resume(Option<Context>);
 
 impl Drop for Resume {
     fn drop(&mut self) {
@@ -35,21 +38,27 @@ fn is_reading() -> bool {
 /// Reads a value from the front of `bytes`, and returns it with the bytes after it.
 pub(crate) fn read_front<T: DeserializeOwned>(
     bytes: &[u8],
-    outstanding: Vec<Pull>,
+    context: Context,
 ) -> Result<(T, &[u8])> {
-    let _resume = Resume(READING.replace(Some(outstanding)));
+    let _resume = Resume(READING.replace(Some(context)));
     postcard::take_from_bytes(bytes).map_err(|_| damaged("its contents cannot be decoded"))
 }
 
 /// Reads a value that takes up all of `bytes`.
-pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8], outstanding: Vec<Pull>) -> Result<T> {
-    let (value, rest) = read_front(bytes, outstanding)?;
+pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8], context: Context) -> Result<T> {
+    let (value, rest) = read_front(bytes, context)?;
     require_intact(rest.is_empty(), "there are bytes after its end").map(|()| value)
 }
 
-/// The outstanding pulls of the study that is being read, oldest first.
-pub(crate) fn outstanding() -> Vec<Pull> {
-    READING.with_borrow(|pulls| pulls.clone().unwrap_or_default())
+/// A value that was given to [`read`]. A study gives its `Setting`, and a `Vec<Pull>` of its
+/// outstanding pulls, oldest first.
+pub(crate) fn context<T: Any + Clone>() -> Option<T> {
+    READING.with_borrow(|context| {
+        context
+            .iter()
+            .flatten()
+            .find_map(|value| value.downcast_ref().cloned())
+    })
 }
 
 /// Version 1 did not name the parts of a strategy.

@@ -1,6 +1,9 @@
 //! Putting the parts together into an algorithm.
 
-use super::{BestMean, NoRule, Recommendation, SamplingPolicy, StoppingRule, StrategySearch};
+use super::{
+    BestMean, Composed, Engine, NoRule, Recommendation, SamplingPolicy, StoppingRule,
+    StrategySearch,
+};
 use crate::algorithm::{
     Algorithm, DEFAULT_MAX_PULLS, FixedBudgetAlgo, FixedConfidenceAlgo, inherent_run,
 };
@@ -67,12 +70,13 @@ impl<P: SamplingPolicy, S: StoppingRule<P>, R: Recommendation> Algorithm for Str
             recommendation,
             max_pulls,
         } = self.clone();
-        StrategySearch::start(
-            (policy, Some(rule), recommendation),
-            max_pulls,
-            setting,
-            seed,
-        )
+        let rule = Some(rule);
+        let parts = Composed {
+            policy,
+            rule,
+            recommendation,
+        };
+        Engine::new(parts, max_pulls, setting, seed)
     }
 }
 
@@ -116,7 +120,12 @@ impl<P: SamplingPolicy, R: Recommendation> Algorithm for BudgetStrategy<P, R> {
             recommendation,
             budget,
         } = self.clone();
-        StrategySearch::start((policy, None, recommendation), budget, setting, seed)
+        let parts = Composed {
+            policy,
+            rule: None,
+            recommendation,
+        };
+        Engine::new(parts, budget, setting, seed)
     }
 }
 

@@ -14,24 +14,37 @@
 //! # Ok::<(), bestarm::Error>(())
 //! ```
 
+mod census;
 mod compose;
-pub(crate) mod contest;
+mod engine;
+mod frontier;
 mod leaders;
 mod options;
+mod parts;
 mod recommendation;
 pub mod sampling;
-mod search;
+mod scoreboard;
 pub mod stopping;
 mod tally;
+mod top_two;
 mod tournament;
 mod traits;
+#[cfg(feature = "serde")]
+pub(crate) mod version_1;
 
 pub use compose::{BudgetStrategy, Strategy};
-pub(crate) use leaders::Leaders;
+pub(crate) use engine::{Engine, StrategySearch};
+pub(crate) use frontier::Frontier;
+use leaders::Leaders;
 pub(crate) use options::options;
+pub(crate) use parts::{Composed, Parts};
 pub use recommendation::{BestMean, MostPulled, Proportional};
-pub(crate) use search::StrategySearch;
 pub use tally::Tally;
+pub(crate) use top_two::{TopTwoParts, TotalsSearch};
 pub(crate) use tournament::Tournament;
 pub(crate) use traits::NoRule;
 pub use traits::{Choice, Recommendation, SamplingPolicy, StoppingRule};
+
+pub(crate) mod contest {
+    pub(crate) use super::scoreboard::Criterion as Standard;
+}

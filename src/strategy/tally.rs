@@ -1,7 +1,7 @@
 //! The record of a run that the three parts of a strategy read.
 
 use crate::algorithm::{Pull, SearchRng};
-use crate::error::{MAX_PULLS, Result, require_intact};
+use crate::error::{MAX_PULLS, Result, check_size, require_intact};
 use crate::instance::Setting;
 use crate::outcome::Guarantee;
 use crate::stats::Summary;
@@ -13,19 +13,35 @@ use rand::seq::SliceRandom;
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tally {
+    #[cfg_attr(
+        feature = "serde",
+        serde(deserialize_with = "super::version_1::setting")
+    )]
     setting: Setting,
     limit: u64,
     top: usize,
     epsilon: f64,
-    records: Vec<Record>,
+    records: Vec<ArmTally>,
     active: Vec<usize>,
     told: u64,
     asked: u64,
+    /// The arms that were retired before any pull.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
+    retired_unseen: usize,
+    /// In order.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
+    paused: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Record {
+struct ArmTally {
     rewards: Summary,
     asked: u64,
     retired: bool,
@@ -42,13 +58,17 @@ impl Tally {
             active: Vec::new(),
             told: 0,
             asked: 0,
+            retired_unseen: 0,
+            paused: Vec::new(),
         }
     }
 
     pub(super) fn reset(&mut self, setting: Setting, rng: &mut SearchRng) {
         (self.setting, self.told, self.asked) = (setting, 0, 0);
+        self.retired_unseen = 0;
+        self.paused.clear();
         self.records.clear();
-        self.records.resize(setting.arms(), Record::default());
+        self.records.resize(setting.arms(), ArmTally::default());
         self.active.clear();
         self.active.extend(0..setting.arms());
         self.active.shuffle(rng);
@@ -124,6 +144,33 @@ impl Tally {
         self.epsilon
     }
 
+    /// Whether `arm` is in play and not paused.
+    #[inline]
+    pub(crate) fn is_available(&self, arm: usize) -> bool {
+        self.is_active(arm) && !self.is_paused(arm)
+    }
+
+    #[inline]
+    pub(crate) fn is_paused(&self, arm: usize) -> bool {
+        self.has_paused() && self.paused.binary_search(&arm).is_ok()
+    }
+
+    #[inline]
+    pub(super) fn has_paused(&self) -> bool {
+        !self.paused.is_empty()
+    }
+
+    /// Whether a part can begin: there is a choice to make, and every arm in play has a reward.
+    pub(crate) fn is_warm(&self) -> bool {
+        let has_reward = |&arm: &usize| -> bool { self.rewards(arm).count() > 0 };
+        (1..self.active.len()).contains(&self.top) && self.active.iter().all(has_reward)
+    }
+
+    /// The retirements that may have depended on rewards.
+    pub(super) fn late_retirements(&self) -> usize {
+        self.arms() - self.active.len() - self.retired_unseen
+    }
+
     /// The best mean in play. Means that are measured from it lose no digits to an offset.
     pub(crate) fn best_mean(&self) -> f64 {
         let means = self.active.iter().map(|&arm| self.rewards(arm).mean());
@@ -160,11 +207,41 @@ impl Tally {
             }
         }
         self.active.retain(|&arm| !self.records[arm].retired);
+        self.paused.retain(|&arm| !self.records[arm].retired);
+        if self.asked == 0 {
+            self.retired_unseen = self.arms() - self.active.len();
+        }
+    }
+
+    pub(super) fn set_paused(&mut self, arm: usize, is_paused: bool) {
+        match (self.paused.binary_search(&arm), is_paused) {
+            (Ok(place), false) => drop(self.paused.remove(place)),
+            (Err(place), true) if self.is_active(arm) => self.paused.insert(place, arm),
+            _ => {}
+        }
+    }
+
+    pub(super) fn extend(&mut self, pulls: u64) -> Result<()> {
+        self.limit = check_size("pulls", self.limit.saturating_add(pulls), MAX_PULLS)?;
+        Ok(())
+    }
+
+    /// Counts each arm's rewards from before the run, and raises the limit by as many.
+    pub(super) fn add_earlier(&mut self, totals: &[Summary]) -> Result<()> {
+        self.extend((totals.iter().map(Summary::count)).fold(0, u64::saturating_add))?;
+        for (record, rewards) in self.records.iter_mut().zip(totals) {
+            record.rewards.merge(rewards);
+            record.asked += rewards.count();
+            self.told += rewards.count();
+            self.asked += rewards.count();
+        }
+        // Whoever retired an arm may have seen these.
+        self.retired_unseen = 0;
+        Ok(())
     }
 
     pub(super) fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
-        let shaped =
-            self.setting.model() == setting.model() && self.records.len() == setting.arms();
+        let shaped = self.setting == setting && self.records.len() == setting.arms();
         require_intact(
             shaped && self.limit <= MAX_PULLS,
             "the tally is for another problem",
@@ -199,7 +276,11 @@ impl Tally {
         listed.sort_unstable();
         let expected = (0..self.arms()).filter(|&arm| self.is_active(arm));
         require_intact(
-            !listed.is_empty() && expected.eq(listed),
+            !listed.is_empty()
+                && expected.eq(listed)
+                && self.retired_unseen <= self.arms() - self.active.len()
+                && self.paused.is_sorted_by(|a, b| a < b)
+                && self.paused.iter().all(|&arm| self.is_active(arm)),
             "the arms in play are misrecorded",
         )
     }
@@ -212,7 +293,7 @@ impl Tally {
         let problem = crate::instance::Problem::subgaussian(means.len(), 1.0);
         let mut tally = Self::new(problem.setting().unwrap(), MAX_PULLS, Some(goal));
         for (arm, &mean) in means.iter().enumerate() {
-            tally.records.push(Record::default());
+            tally.records.push(ArmTally::default());
             tally.active.push(arm);
             tally.pay(arm, mean, count);
         }

@@ -25,7 +25,7 @@ impl Choice {
 /// Chooses which arm to pull.
 ///
 /// Only [`choose`](Self::choose) is required. The other methods serve policies that keep state.
-/// One that wraps another has to pass them all on: ours choose nothing until they have begun.
+/// One that wraps another has to pass them all on.
 pub trait SamplingPolicy: Clone {
     /// Checks the parameters, and forgets any earlier run. It comes before the first pull. A
     /// run that is loaded during its warm-up also calls it, on a copy, for the checks.
@@ -83,6 +83,12 @@ pub trait StoppingRule<P>: Clone {
 
     /// Whether that promise lacks a proof.
     fn is_heuristic(&self) -> bool {
+        false
+    }
+
+    /// Whether the promise holds, at the same delta, for whichever arms are left after some are
+    /// retired. If not, a certificate pays delta for each set that could have been the best.
+    fn survives_retirements(&self) -> bool {
         false
     }
 

@@ -71,6 +71,14 @@ fn with_parts(name: &str, parts: &str) -> String {
     format!("{name}<{}>", names.join(", "))
 }
 
+impl SavedName for WithBudget {
+    const NAME: &'static str = "WithBudget";
+}
+
+impl SavedName for WithConfidence {
+    const NAME: &'static str = "WithConfidence";
+}
+
 macro_rules! saved_names {
     ($($algorithm:ident)*) => {$(
         impl SavedName for $algorithm {
@@ -82,8 +90,8 @@ macro_rules! saved_names {
 saved_names! {
     PairedHalving PairedRacing
     KnownGapElimination Schedule SequentialHalving SuccessiveRejects UniformSampling
-    TopTwo WithConfidence
-    AnytimeHalving BracketedHalving BracketingUcb Moss UcbE WithBudget
+    TopTwo
+    AnytimeHalving BracketedHalving BracketingUcb Moss UcbE
     ExponentialGapElimination LilUcb Lucb MedianElimination NaivePac SubsamplingMedianElimination
     SuccessiveElimination TrackAndStop UniformExploration
 }
@@ -111,6 +119,7 @@ impl<A: Algorithm<Search: DeserializeOwned> + SavedName> TryFrom<Saved> for Stud
 fn read_version_1<S: DeserializeOwned>(bytes: &[u8]) -> Result<Facts<'static, S>> {
     type Front = (Problem, u64, Ledger, BTreeMap<usize, Summary>);
     let ((problem, seed, ledger, retired), rest) = version_1::read_front::<Front>(bytes, vec![])?;
-    let search = version_1::read(rest, ledger.open_pulls())?;
+    let (setting, outstanding) = (problem.setting()?, ledger.open_pulls());
+    let search = version_1::read(rest, vec![Box::new(setting), Box::new(outstanding)])?;
     Ok(Facts::plain(problem, seed, ledger, retired, search))
 }

@@ -2,8 +2,7 @@
 
 mod search;
 
-use super::preset::certifies_goal;
-use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, inherent_run};
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
 use crate::error::Result;
 use crate::instance::Setting;
 use crate::outcome::Guarantee;
@@ -70,4 +69,8 @@ impl Algorithm for ExponentialGapElimination {
     }
 }
 
-certifies_goal!(ExponentialGapElimination);
+impl FixedConfidenceAlgo for ExponentialGapElimination {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::ExponentialGapElimination;
 use crate::algorithm::{Pull, Search, SearchRng, Step};
-use crate::elimination::{Bracket, Round};
+use crate::elimination::{Knockout, Round};
 use crate::error::{MAX_PULLS, Result, check_budget_for, require_intact};
 use crate::fixed_confidence::median_elimination::plan_halves;
 use crate::fixed_confidence::naive::pulls_to_order;
@@ -16,7 +16,7 @@ use std::f64::consts::LN_2;
 /// By this round, one phase would take more than [`MAX_PULLS`].
 const LAST_ROUND: u32 = 30;
 
-/// One run. Each round is two phases, and each phase is one schedule for the bracket.
+/// One run. Each round is two phases, and each phase is one schedule for the knockout.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ExponentialGapSearch {
@@ -24,7 +24,7 @@ pub struct ExponentialGapSearch {
     sigma: f64,
     round: u32,
     phase: Phase,
-    bracket: Bracket,
+    knockout: Knockout,
     survivors: Vec<usize>,
     /// An arm's merit is the last round that it reached.
     standings: Vec<Standing>,
@@ -58,7 +58,7 @@ impl ExponentialGapSearch {
             sigma: 1.0,
             round: 0,
             phase: Phase::Decided,
-            bracket: Bracket::default(),
+            knockout: Knockout::default(),
             survivors: Vec::new(),
             standings: Vec::new(),
             estimates: Vec::new(),
@@ -95,7 +95,7 @@ impl ExponentialGapSearch {
     fn open(&mut self, phase: Phase) {
         let (survivors, margin) = (self.survivors.len(), self.margin());
         let nats = (50.0 * f64::from(self.round).powi(3)).ln() - self.algorithm.goal.delta.ln();
-        let schedule = self.bracket.schedule_mut();
+        let schedule = self.knockout.schedule_mut();
         if phase == Phase::Estimating {
             let pulls = pulls_to_order(margin, 2.0 * (LN_2 + nats));
             schedule.reset(1, false).push(Round { survivors, pulls });
@@ -107,22 +107,22 @@ impl ExponentialGapSearch {
             return;
         }
         self.phase = phase;
-        self.bracket.enter(self.survivors.iter().copied());
-        self.bracket.begin(&mut self.rng);
+        self.knockout.enter(self.survivors.iter().copied());
+        self.knockout.begin(&mut self.rng);
     }
 
-    /// Moves on, if the bracket has all the rewards that it asked for.
+    /// Moves on, if the knockout has all the rewards that it asked for.
     fn advance(&mut self) {
-        if !self.is_pulling() || !self.bracket.round_is_complete() {
+        if !self.is_pulling() || !self.knockout.round_is_complete() {
             return;
         }
-        self.bracket.cut(&mut self.rng);
-        match (self.bracket.is_finished(), self.phase) {
+        self.knockout.cut(&mut self.rng);
+        match (self.knockout.is_finished(), self.phase) {
             (false, _) => {}
             (true, Phase::Estimating) => self.open(Phase::FindingReference),
             (true, _) => {
-                // If the last arms of the bracket were retired, the round is played again.
-                let reference = self.bracket.survivors().next();
+                // If the last arms of the knockout were retired, the round is played again.
+                let reference = self.knockout.survivors().next();
                 reference.into_iter().for_each(|arm| self.drop_behind(arm));
                 self.next_round();
             }
@@ -153,7 +153,7 @@ impl Search for ExponentialGapSearch {
         }
         // Shares of what is left keep the last round's pulls even.
         let share = (cap - self.asked).div_ceil(self.survivors.len() as u64);
-        let step = self.bracket.ask(most.min(share));
+        let step = self.knockout.ask(most.min(share));
         if let Step::Pull(pull) = step {
             self.asked += pull.count;
         }
@@ -163,7 +163,7 @@ impl Search for ExponentialGapSearch {
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
         if pull.arm >= self.standings.len()
             || !(rewards.count()..=self.asked - self.told).contains(&pull.count)
-            || self.is_pulling() && !self.bracket.tell(pull, rewards)
+            || self.is_pulling() && !self.knockout.tell(pull, rewards)
         {
             return;
         }
@@ -176,6 +176,10 @@ impl Search for ExponentialGapSearch {
         self.advance();
     }
 
+    fn is_next_pull_needed(&self) -> bool {
+        self.is_pulling() && self.knockout.has_unasked()
+    }
+
     fn retire(&mut self, arms: &[usize]) -> usize {
         if !self.is_pulling() {
             return 0;
@@ -184,7 +188,7 @@ impl Search for ExponentialGapSearch {
         let before = self.survivors.len();
         self.survivors.retain(|&arm| !is_retired(arm));
         self.has_lost_a_survivor |= self.survivors.len() < before;
-        self.bracket.retire(is_retired);
+        self.knockout.retire(is_retired);
         if self.survivors.len() > 1 {
             self.advance();
         } else {
@@ -210,7 +214,7 @@ impl Search for ExponentialGapSearch {
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
         let arms = setting.arms();
-        self.algorithm.goal.validate(arms)?;
+        self.algorithm.goal.check(setting)?;
         check_budget_for(self.algorithm.max_pulls, arms, 1)?;
         self.sigma = setting.require_sigma("Exponential-Gap Elimination")?;
         self.rng = SearchRng::seed_from_u64(seed);
@@ -255,10 +259,10 @@ impl Search for ExponentialGapSearch {
         };
         let intact = self.survivors.iter().all(is_new)
             && (1..=LAST_ROUND).contains(&self.round)
-            && (!self.is_pulling() || self.survivors.len() > 1 && !self.bracket.is_finished());
+            && (!self.is_pulling() || self.survivors.len() > 1 && !self.knockout.is_finished());
         require_intact(intact, "the survivors are misrecorded")?;
         if self.is_pulling() {
-            self.bracket.validate(arms, outstanding.iter().copied())?;
+            self.knockout.validate(arms, outstanding.iter().copied())?;
         }
         Ok(())
     }

@@ -73,6 +73,10 @@ impl StoppingRule<IndexPolicy<LilIndex>> for Dominance {
         self.constants != Constants::Proven
     }
 
+    fn survives_retirements(&self) -> bool {
+        true
+    }
+
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
         self.lambda = match self.constants {
             Constants::Proven => 16.0,

@@ -4,14 +4,14 @@ mod dominance;
 mod index;
 
 use super::lil_radius::LilRadius;
-use super::preset::strategy_preset;
 use super::pull_bound::{deciding_gap, pulls_until_below};
-use crate::algorithm::DEFAULT_MAX_PULLS;
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
 use crate::complexity::Gaps;
 use crate::error::{Result, require_condition};
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
-use crate::strategy::MostPulled;
 use crate::strategy::sampling::IndexPolicy;
+use crate::strategy::{MostPulled, Strategy, StrategySearch, options};
 use dominance::Dominance;
 use index::{Constants, LilIndex};
 
@@ -53,6 +53,7 @@ use index::{Constants, LilIndex};
 /// Jamieson, Malloy, Nowak and Bubeck (2014), as Algorithm 3 of Stephens (2022). The default
 /// constants are not the paper's, but ones for which the guarantee could be proved.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LilUcb {
     goal: Guarantee,
     max_pulls: u64,
@@ -68,6 +69,9 @@ impl LilUcb {
             constants: Constants::Proven,
         }
     }
+
+    options!(max_pulls);
+    inherent_run!(Modelled);
 
     /// The constants that are usual in practice. They have **no guarantee**, and on two close
     /// arms they do err more often than a small `delta`.
@@ -118,15 +122,22 @@ impl LilUcb {
             .saturating_mul(17)
             .saturating_add(1))
     }
+}
 
-    fn parts(&self) -> (IndexPolicy<LilIndex>, Dominance, MostPulled) {
-        let index = LilIndex::new(self.goal.delta, self.constants);
-        (
-            IndexPolicy::new(index),
-            Dominance::new(self.goal.delta, self.constants),
-            MostPulled,
-        )
+impl Algorithm for LilUcb {
+    type Search = StrategySearch<IndexPolicy<LilIndex>, Dominance, MostPulled>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        let policy = IndexPolicy::new(LilIndex::new(self.goal.delta, self.constants));
+        Strategy::new(policy, Dominance::new(self.goal.delta, self.constants))
+            .recommend(MostPulled)
+            .max_pulls(self.max_pulls)
+            .start(setting, seed)
     }
 }
 
-strategy_preset!(LilUcb: IndexPolicy<LilIndex>, Dominance, MostPulled);
+impl FixedConfidenceAlgo for LilUcb {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
+    }
+}

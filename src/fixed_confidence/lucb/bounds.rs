@@ -1,26 +1,16 @@
 //! The confidence bounds of LUCB.
 
 use crate::concentration::{kl_lower, kl_upper};
+use crate::confidence::Side;
 use crate::fixed_confidence::lil_radius::LilRadius;
 use crate::stats::Summary;
 use crate::strategy::Tally;
 use std::f64::consts::LN_2;
 
-/// Which bound.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Side {
-    Lower,
-    Upper,
-}
-
-impl Side {
-    #[inline]
-    fn signed(self, value: f64) -> f64 {
-        match self {
-            Self::Lower => -value,
-            Self::Upper => value,
-        }
-    }
+/// A mean that is above its bound has a lower bound, which is negated.
+#[inline]
+fn outwards(side: Side, value: f64) -> f64 {
+    -side.signed(value)
 }
 
 /// Bounds on the means, measured from `origin` in multiples of `1 / scale`.
@@ -115,8 +105,10 @@ impl Bounds {
         let mean = self.scaled(rewards.mean_above(self.origin));
         let t = pulls as i64 as f64;
         let nats = match &self.shape {
-            Shape::IteratedLog(radii) => return side.signed(mean) + radii[side as usize].at(pulls),
-            Shape::Normal(nats) => return side.signed(mean) + (2.0 * nats / t).sqrt(),
+            Shape::IteratedLog(radii) => {
+                return outwards(side, mean) + radii[side as usize].at(pulls);
+            }
+            Shape::Normal(nats) => return outwards(side, mean) + (2.0 * nats / t).sqrt(),
             Shape::BernoulliMixture(nats) => nats[side as usize] + 0.5 * t.ln(),
             Shape::Bernoulli(nats) => *nats,
         };
@@ -124,11 +116,11 @@ impl Bounds {
     }
 }
 
-/// The rate on `side` of `mean` at this Bernoulli divergence, signed.
+/// The rate that `mean` is on `side` of, at this Bernoulli divergence, signed.
 fn invert(side: Side, mean: f64, divergence: f64, guess: f64) -> f64 {
     match side {
-        Side::Lower => -kl_lower(mean.clamp(0.0, 1.0), divergence, -guess),
-        Side::Upper => kl_upper(mean.clamp(0.0, 1.0), divergence, guess),
+        Side::Above => -kl_lower(mean.clamp(0.0, 1.0), divergence, -guess),
+        Side::Below => kl_upper(mean.clamp(0.0, 1.0), divergence, guess),
     }
 }
 
@@ -138,7 +130,7 @@ fn invert(side: Side, mean: f64, divergence: f64, guess: f64) -> f64 {
 /// y y' = w (1 + u y - v y²), which gives its Taylor series in w.
 #[inline]
 fn invert_by_series(side: Side, mean: f64, divergence: f64) -> Option<f64> {
-    let (v, u) = (mean * (1.0 - mean), side.signed(1.0 - 2.0 * mean));
+    let (v, u) = (mean * (1.0 - mean), outwards(side, 1.0 - 2.0 * mean));
     (2.0 * divergence < v).then(|| {
         let square = 2.0 * divergence / v;
         let odd = [
@@ -151,7 +143,7 @@ fn invert_by_series(side: Side, mean: f64, divergence: f64) -> Option<f64> {
         ];
         let odd = (2.0 * divergence * v).sqrt() * (1.0 + square * (odd[0] + square * odd[1]));
         let even = 2.0 * divergence * u * (1.0 / 3.0 + square * (even[0] + square * even[1]));
-        side.signed(mean) + even + odd
+        outwards(side, mean) + even + odd
     })
 }
 
@@ -164,10 +156,10 @@ mod tests {
         for mean in [1e-9, 1e-3, 0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.999] {
             for fraction in [1e-6, 0.01, 0.3, 0.999] {
                 let divergence = fraction * mean * (1.0 - mean) / 2.0;
-                for side in [Side::Lower, Side::Upper] {
+                for side in [Side::Above, Side::Below] {
                     let exact = invert(side, mean, divergence, f64::NAN);
                     let error = invert_by_series(side, mean, divergence).unwrap() - exact;
-                    let distance = exact - side.signed(mean);
+                    let distance = exact - outwards(side, mean);
                     assert!(error.abs() < 2e-4 * distance, "{mean} {fraction} {side:?}");
                 }
             }

@@ -1,13 +1,14 @@
 //! LUCB.
 
 mod bounds;
-mod policy;
+mod parts;
 
-use super::preset::{OwnVerdict, strategy_preset};
-use crate::algorithm::DEFAULT_MAX_PULLS;
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, inherent_run};
+use crate::error::Result;
+use crate::instance::Setting;
 use crate::outcome::Guarantee;
-use crate::strategy::{BestMean, options};
-use policy::LucbPolicy;
+use crate::strategy::{Engine, options};
+pub(super) use parts::LucbParts;
 
 /// Pulls the leader with the lowest lower bound and the other arm with the highest upper bound,
 /// until those bounds part.
@@ -30,7 +31,7 @@ use policy::LucbPolicy;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.2, 0.9, 0.3, 0.6])?;
 /// let outcome = Lucb::new(1e-9).top(2).run(&mut coins, &mut rand::rng())?;
-/// assert!(outcome.certified().is_some());
+/// assert!(outcome.is_certified());
 /// assert!(outcome.top().contains(&1) && outcome.top().contains(&3));
 /// # Ok::<(), bestarm::Error>(())
 /// ```
@@ -44,6 +45,7 @@ use policy::LucbPolicy;
 /// The default bounds are **not** that paper's, which grow with the total of pulls: these depend
 /// on an arm's own count alone, and are narrower.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lucb {
     goal: Guarantee,
     max_pulls: u64,
@@ -60,7 +62,8 @@ impl Lucb {
         }
     }
 
-    options!(epsilon, top);
+    options!(epsilon, top, max_pulls);
+    inherent_run!(Modelled);
 
     /// The KL-LUCB of Garivier and Kaufmann's (2016) experiments, which has **no guarantee**.
     ///
@@ -73,17 +76,19 @@ impl Lucb {
             ..self
         }
     }
+}
 
-    fn parts(&self) -> (LucbPolicy, OwnVerdict, BestMean) {
-        let Self {
-            goal, is_heuristic, ..
-        } = *self;
-        (
-            LucbPolicy::new(goal.delta, is_heuristic),
-            OwnVerdict { goal, is_heuristic },
-            BestMean,
-        )
+impl Algorithm for Lucb {
+    type Search = Engine<LucbParts>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        let parts = LucbParts::new(self.goal, self.is_heuristic);
+        Engine::new(parts, self.max_pulls, setting, seed)
     }
 }
 
-strategy_preset!(Lucb: LucbPolicy, OwnVerdict, BestMean);
+impl FixedConfidenceAlgo for Lucb {
+    fn guarantee(&self) -> Guarantee {
+        self.goal
+    }
+}

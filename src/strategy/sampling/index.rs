@@ -26,12 +26,37 @@ pub trait Index: Clone {
 /// Pulls the arm with the highest [`Index`], in log n time.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(remote = "Self"))]
 pub struct IndexPolicy<I> {
     index: I,
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
     ranking: Tournament,
     /// The arm last chosen, until its index is brought up to date. Its result usually comes
     /// before the next choice, and then one update serves both.
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
     stale: Option<usize>,
+}
+
+#[cfg(feature = "serde")]
+impl<I: serde::Serialize> serde::Serialize for IndexPolicy<I> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de, I: serde::Deserialize<'de>> serde::Deserialize<'de> for IndexPolicy<I> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let convert = |(index, ..): (I, Vec<u128>, Option<usize>)| -> Result<Self> {
+            let (ranking, stale) = Default::default();
+            Ok(Self {
+                index,
+                ranking,
+                stale,
+            })
+        };
+        crate::saving::version_1::or_facts(deserializer, convert, Self::deserialize)
+    }
 }
 
 impl<I: Index> IndexPolicy<I> {
@@ -72,9 +97,9 @@ impl<I: Index> SamplingPolicy for IndexPolicy<I> {
     }
 
     #[inline]
-    fn choose(&mut self, tally: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
+    fn choose(&mut self, tally: &Tally, _: u64, rng: &mut SearchRng) -> Option<Choice> {
         if self.ranking.arms() != tally.arms() {
-            return None;
+            tally.is_warm().then(|| self.begin(tally, rng))?;
         }
         if let Some(arm) = self.stale {
             self.ranking.set(arm, key(&self.index, arm, tally));
@@ -92,6 +117,9 @@ impl<I: Index> SamplingPolicy for IndexPolicy<I> {
     }
 
     fn validate(&self, tally: &Tally) -> Result<()> {
+        if self.ranking.arms() == 0 {
+            return Ok(());
+        }
         self.ranking
             .validate_field(tally.arms(), |arm| tally.is_active(arm))?;
         let known = self.stale.is_none_or(|arm| arm < tally.arms());

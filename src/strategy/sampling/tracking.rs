@@ -9,6 +9,10 @@ use crate::strategy::{Choice, SamplingPolicy, Tally, Tournament};
 /// The solver's last step is at most this, which leaves the weights within about 0.3%.
 const TOLERANCE: f64 = 0.03;
 
+/// A solution serves for one more pull for every so many arms, and for every so many pulls so far.
+const ARMS_PER_REUSE: u64 = 8;
+const PULLS_PER_REUSE: u64 = 256;
+
 /// The sampling policy of [`TrackAndStop`](crate::TrackAndStop), known as D-tracking.
 ///
 /// After t pulls it pulls the least pulled arm if that has at most √t. Otherwise it pulls the
@@ -22,8 +26,16 @@ const TOLERANCE: f64 = 0.03;
 /// the shares taken at the last of them.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(remote = "Self"))]
 pub struct Tracking {
     solves_every_pull: bool,
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
+    tracker: Tracker,
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Tracker {
     /// No arm has fewer pulls than this, and those before `place` in the tally's order have more.
     fewest: u64,
     place: usize,
@@ -51,7 +63,9 @@ impl Tracking {
             ..self
         }
     }
+}
 
+impl Tracker {
     /// The least pulled arm, if it has at most √t pulls. Each pass over the arms is paid for by
     /// one more pull of every arm.
     #[inline]
@@ -69,7 +83,7 @@ impl Tracking {
         None
     }
 
-    fn solve(&mut self, tally: &Tally) {
+    fn solve(&mut self, is_for_one_pull: bool, tally: &Tally) {
         // The weights of normal arms depend on neither their offset nor their scale.
         let (family, origin, width, (least, most)) =
             match tally.setting().model().and_then(|model| model.range()) {
@@ -97,8 +111,8 @@ impl Tracking {
         self.solver.solve(family, means, TOLERANCE);
 
         let pulls = tally.total_asked();
-        let reuses = active.len() as u64 / 8 + pulls / 256;
-        self.horizon = pulls + if self.solves_every_pull { 0 } else { reuses };
+        let reuses = active.len() as u64 / ARMS_PER_REUSE + pulls / PULLS_PER_REUSE;
+        self.horizon = pulls + if is_for_one_pull { 0 } else { reuses };
         let deficits = means;
         deficits.clear();
         deficits.resize(tally.arms(), Tournament::OUT);
@@ -115,16 +129,20 @@ impl SamplingPolicy for Tracking {
         tally
             .setting()
             .require_sigma("tracking the optimal allocation")?;
-        if self.scratch.capacity() < tally.arms() {
-            self.scratch = Vec::with_capacity(tally.arms());
-            self.solver = AllocationSolver::new(self.scratch.capacity());
+        if self.tracker.scratch.capacity() < tally.arms() {
+            self.tracker.scratch = Vec::with_capacity(tally.arms());
+            self.tracker.solver = AllocationSolver::new(self.tracker.scratch.capacity());
         }
         Ok(())
     }
 
     fn begin(&mut self, tally: &Tally, rng: &mut SearchRng) {
-        (self.fewest, self.place, self.horizon) = (0, 0, 0);
-        self.solver.reset();
+        (
+            self.tracker.fewest,
+            self.tracker.place,
+            self.tracker.horizon,
+        ) = (0, 0, 0);
+        self.tracker.solver.reset();
         let key = |arm: usize| -> f64 {
             if tally.is_active(arm) {
                 0.0
@@ -132,28 +150,34 @@ impl SamplingPolicy for Tracking {
                 Tournament::OUT
             }
         };
-        self.deficits.rebuild(tally.arms(), rng, key);
+        self.tracker.deficits.rebuild(tally.arms(), rng, key);
     }
 
     #[inline]
-    fn choose(&mut self, tally: &Tally, _: u64, _: &mut SearchRng) -> Option<Choice> {
-        if self.deficits.arms() != tally.arms() {
-            return None;
+    fn choose(&mut self, tally: &Tally, _: u64, rng: &mut SearchRng) -> Option<Choice> {
+        if self.tracker.deficits.arms() != tally.arms() {
+            tally.is_warm().then(|| self.begin(tally, rng))?;
         }
-        let starved = self.starved_arm(tally);
-        if starved.is_none() && tally.total_asked() > self.horizon {
-            self.solve(tally);
+        let starved = self.tracker.starved_arm(tally);
+        if starved.is_none() && tally.total_asked() > self.tracker.horizon {
+            self.tracker.solve(self.solves_every_pull, tally);
         }
-        let arm = starved.unwrap_or(self.deficits.winner().0);
-        if tally.total_asked() < self.horizon {
-            self.deficits
-                .set(arm, Tournament::in_play(self.deficits.key(arm) - 1.0));
+        let arm = starved.unwrap_or(self.tracker.deficits.winner().0);
+        if tally.total_asked() < self.tracker.horizon {
+            self.tracker.deficits.set(
+                arm,
+                Tournament::in_play(self.tracker.deficits.key(arm) - 1.0),
+            );
         }
         Some(Choice::once(arm))
     }
 
     fn validate(&self, tally: &Tally) -> Result<()> {
-        self.deficits
+        if self.tracker.deficits.arms() == 0 {
+            return Ok(());
+        }
+        self.tracker
+            .deficits
             .validate_field(tally.arms(), |arm| tally.is_active(arm))
     }
 }

@@ -2,13 +2,14 @@
 
 use crate::error::{Result, require_intact};
 use crate::outcome::Guarantee;
-use crate::strategy::contest::{Contest, Finding, Role, Standard};
+use crate::strategy::census::{Census, is_wide};
+use crate::strategy::scoreboard::{Criterion, Finding, Role, Scoreboard};
 use crate::strategy::{StoppingRule, Tally};
 
 /// Stops once the evidence rules out that any other arm beats the leader by more than epsilon.
 ///
-/// It is the rule of [`with_confidence`](crate::with_confidence), for use with any sampling
-/// policy and any reward model.
+/// It takes any sampling policy and any reward model. It reads totals alone, so the arms must not
+/// drift. If they may, use [`with_confidence`](crate::with_confidence).
 ///
 /// # Guarantee
 /// With probability at least `1 - delta` it certifies no arm whose mean is more than epsilon below
@@ -26,18 +27,30 @@ use crate::strategy::{StoppingRule, Tally};
 /// ```
 ///
 /// # Cost
-/// Time in proportion to `k` a pull, amortised, and memory linear in the arms.
+/// Memory is linear in the arms. A pull takes time in proportion to `k`, amortised, for a `k` of
+/// up to 32. Above that it takes log n, as [`Certifier`](crate::confidence::Certifier) is asked
+/// now and then.
 ///
 /// # Source
 /// This crate's own; `docs/proofs/evidence.md` has the proof.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(remote = "Self"))]
 pub struct EvidenceRule {
     goal: Guarantee,
     per_arm_order: bool,
-    contest: Contest,
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
+    passes: Passes,
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Passes {
+    board: Scoreboard,
     /// The place, among the arms in play, of the challenger that last held up a certificate.
     blocker: usize,
+    /// In place of the board, for many leaders.
+    census: Census,
 }
 
 impl EvidenceRule {
@@ -46,8 +59,7 @@ impl EvidenceRule {
         Self {
             goal: Guarantee::best_arm(delta),
             per_arm_order: false,
-            contest: Contest::default(),
-            blocker: 0,
+            passes: Passes::default(),
         }
     }
 
@@ -62,6 +74,13 @@ impl EvidenceRule {
             ..self
         }
     }
+
+    fn criterion(&self) -> Criterion {
+        Criterion::Evidence {
+            delta: self.goal.delta,
+            per_arm_order: self.per_arm_order,
+        }
+    }
 }
 
 impl<P> StoppingRule<P> for EvidenceRule {
@@ -71,52 +90,60 @@ impl<P> StoppingRule<P> for EvidenceRule {
 
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
         self.goal.validate(tally.arms())?;
-        let (delta, per_arm_order) = (self.goal.delta, self.per_arm_order);
-        self.contest.prepare(
-            Standard::Evidence {
-                delta,
-                per_arm_order,
-            },
-            tally,
-        )
+        if is_wide(tally.top()) {
+            self.criterion().check(tally)
+        } else {
+            self.passes.board.prepare(self.criterion(), tally)
+        }
     }
 
     fn begin(&mut self, tally: &Tally) {
-        self.contest.begin(tally);
-        self.blocker = 0;
+        self.passes.blocker = 0;
+        self.passes.census.begin();
+        if !is_wide(tally.top()) {
+            self.passes.board.begin(self.criterion(), tally);
+        }
     }
 
     #[inline]
     fn check(&mut self, arm: usize, tally: &Tally, _: &P) -> Option<&[usize]> {
-        let (contest, active) = (&mut self.contest, tally.active());
-        if !contest.has_begun(tally) || arm >= tally.arms() || self.blocker >= active.len() {
+        if is_wide(tally.top()) {
+            return (self.passes.census).check(self.goal.delta, self.per_arm_order, tally);
+        }
+        if !self.passes.board.has_begun(tally) && tally.is_warm() {
+            StoppingRule::<P>::begin(self, tally);
+        }
+        let (Passes { board, blocker, .. }, active) = (&mut self.passes, tally.active());
+        if !board.has_begun(tally) || arm >= tally.arms() || *blocker >= active.len() {
             return None;
         }
-        contest.refresh(arm, tally);
-        if contest.is_review_due(tally) {
-            contest.review(tally);
+        board.refresh(arm, tally);
+        if board.is_review_due(tally) {
+            board.review(tally);
         }
-        let blocks = |contest: &mut Contest, arm: usize| -> bool {
-            contest.role(arm) == Role::Open
-                && matches!(contest.examine(arm, tally), Finding::Unchanged(_))
+        let blocks = |board: &mut Scoreboard, arm: usize| -> bool {
+            board.role(arm) == Role::Open
+                && matches!(board.examine(arm, tally), Finding::Unchanged(_))
         };
-        if !blocks(contest, arm) {
+        if !blocks(board, arm) {
             for _ in 0..active.len() {
-                if contest.verdict().is_some() || blocks(contest, active[self.blocker]) {
+                if board.verdict().is_some() || blocks(board, active[*blocker]) {
                     break;
                 }
-                self.blocker = (self.blocker + 1) % active.len();
+                *blocker = (*blocker + 1) % active.len();
             }
         }
-        contest.verdict()
+        board.verdict()
     }
 
     fn validate(&self, tally: &Tally) -> Result<()> {
-        self.contest.validate(tally)?;
-        require_intact(
-            self.blocker < tally.active().len(),
-            "the blocking arm is unknown",
-        )
+        self.goal.validate(tally.arms())?;
+        if is_wide(tally.top()) {
+            return self.criterion().check(tally);
+        }
+        self.passes.board.validate(self.criterion(), tally)?;
+        let is_known = self.passes.blocker < tally.active().len();
+        require_intact(is_known, "the blocking arm is unknown")
     }
 }
 
@@ -131,7 +158,7 @@ mod tests {
         StoppingRule::<()>::prepare(&mut rule, &tally).unwrap();
         StoppingRule::<()>::begin(&mut rule, &tally);
         for (blocker, is_intact) in [(2, true), (3, false)] {
-            rule.blocker = blocker;
+            rule.passes.blocker = blocker;
             assert_eq!(
                 StoppingRule::<()>::validate(&rule, &tally).is_ok(),
                 is_intact

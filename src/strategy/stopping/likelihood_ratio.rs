@@ -28,7 +28,7 @@ const COMPARISONS_PER_PULL: u64 = 16;
 /// let rule = LikelihoodRatio::new(1e-9).top(2).threshold(Threshold::Mixture);
 /// let mut coins = Bandit::bernoulli(&[0.9, 0.2, 0.6])?;
 /// let outcome = Strategy::new(RoundRobin::new(), rule).run(&mut coins, &mut rand::rng())?;
-/// assert!(outcome.certified().is_some() && !outcome.top().contains(&1));
+/// assert!(outcome.is_certified() && !outcome.top().contains(&1));
 /// # Ok::<(), bestarm::Error>(())
 /// ```
 ///
@@ -40,9 +40,17 @@ const COMPARISONS_PER_PULL: u64 = 16;
 /// Garivier and Kaufmann (2016).
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(remote = "Self"))]
 pub struct LikelihoodRatio {
     goal: Guarantee,
     threshold: Threshold,
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
+    watch: Watch,
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Watch {
     test: Option<RatioTest>,
     leaders: Leaders,
     /// The pair that failed last. Levels never fall with time, so it fails until it changes.
@@ -58,12 +66,7 @@ impl LikelihoodRatio {
         Self {
             goal: Guarantee::best_arm(delta),
             threshold: Threshold::default(),
-            test: None,
-            leaders: Leaders::default(),
-            seat: 0,
-            challenger: 0,
-            has_changed: true,
-            comparisons: 0,
+            watch: Watch::default(),
         }
     }
 
@@ -91,7 +94,9 @@ impl LikelihoodRatio {
             "the likelihood ratio rule",
         )
     }
+}
 
+impl Watch {
     /// Goes round the pairs from the one that failed last, and stays at the first that fails.
     #[inline]
     fn all_pairs_pass(&mut self, tally: &Tally) -> bool {
@@ -139,39 +144,48 @@ impl<P> StoppingRule<P> for LikelihoodRatio {
 
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
         self.goal.validate(tally.arms())?;
-        self.test = Some(self.test_for(tally.setting())?);
+        self.watch.test = Some(self.test_for(tally.setting())?);
         Ok(())
     }
 
     fn begin(&mut self, tally: &Tally) {
-        self.leaders
-            .rebuild(self.goal.rank.clamp(1, tally.active().len()), tally);
-        (self.seat, self.challenger) = (0, tally.active()[0]);
-        (self.has_changed, self.comparisons) = (true, 0);
+        if self.watch.test.is_none() {
+            self.watch.test = self.test_for(tally.setting()).ok();
+        }
+        let watch = &mut self.watch;
+        (watch.leaders).rebuild(self.goal.rank.clamp(1, tally.active().len()), tally);
+        (watch.seat, watch.challenger) = (0, tally.active()[0]);
+        (watch.has_changed, watch.comparisons) = (true, 0);
     }
 
     #[inline]
     fn check(&mut self, arm: usize, tally: &Tally, _: &P) -> Option<&[usize]> {
-        if !self.leaders.is_built_for(tally) || arm >= tally.arms() {
-            return None;
+        if !self.watch.leaders.is_built_for(tally) {
+            (tally.is_warm()).then(|| StoppingRule::<P>::begin(self, tally))?;
         }
-        if let Some(swap) = self.leaders.update(arm, tally) {
-            self.has_changed = true;
-            if swap.promoted == self.challenger {
-                self.challenger = swap.demoted;
+        let watch = Some(&mut self.watch).filter(|_| arm < tally.arms())?;
+        if let Some(swap) = watch.leaders.update(arm, tally) {
+            watch.has_changed = true;
+            if swap.promoted == watch.challenger {
+                watch.challenger = swap.demoted;
             }
         }
-        self.has_changed |= (arm == self.challenger) | (arm == self.leaders.arms()[self.seat]);
-        if !self.has_changed || self.comparisons / COMPARISONS_PER_PULL > tally.total_told() {
+        watch.has_changed |= (arm == watch.challenger) | (arm == watch.leaders.arms()[watch.seat]);
+        if !watch.has_changed || watch.comparisons / COMPARISONS_PER_PULL > tally.total_told() {
             return None;
         }
-        self.has_changed = self.all_pairs_pass(tally);
-        self.has_changed.then(|| self.leaders.arms())
+        watch.has_changed = watch.all_pairs_pass(tally);
+        watch.has_changed.then(|| watch.leaders.arms())
     }
 
     fn validate(&self, tally: &Tally) -> Result<()> {
-        self.leaders.validate(self.goal.rank, tally)?;
-        let is_known = self.seat < self.goal.rank && self.challenger < tally.arms();
+        self.goal.validate(tally.arms())?;
+        let watch = &self.watch;
+        if !watch.leaders.is_built_for(tally) {
+            return self.test_for(tally.setting()).map(drop);
+        }
+        watch.leaders.validate(self.goal.rank, tally)?;
+        let is_known = watch.seat < self.goal.rank && watch.challenger < tally.arms();
         require_intact(is_known, "the pair being watched is unknown")
     }
 }
@@ -186,7 +200,7 @@ mod tests {
         let tally = Tally::of_means(&[0.0; 3], 1, rule.goal);
         StoppingRule::<()>::begin(&mut rule, &tally);
         for (pair, is_intact) in [((1, 2), true), ((2, 2), false), ((1, 3), false)] {
-            (rule.seat, rule.challenger) = pair;
+            (rule.watch.seat, rule.watch.challenger) = pair;
             assert_eq!(
                 StoppingRule::<()>::validate(&rule, &tally).is_ok(),
                 is_intact

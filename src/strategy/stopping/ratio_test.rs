@@ -1,6 +1,6 @@
 //! The generalised likelihood ratio of one arm against another.
 
-use super::threshold::{Level, Threshold};
+use super::threshold::{LevelCurve, Threshold};
 use crate::concentration::kl;
 use crate::error::Result;
 use crate::instance::Setting;
@@ -20,7 +20,7 @@ pub(crate) struct RatioTest {
     scale: f64,
     /// On that scale.
     epsilon: f64,
-    level: Level,
+    level: LevelCurve,
 }
 
 impl RatioTest {
@@ -40,7 +40,7 @@ impl RatioTest {
             low: range.map(|(low, _)| low),
             scale,
             epsilon: goal.epsilon * scale,
-            level: Level::new(threshold, range.is_some(), goal.delta, sizes),
+            level: LevelCurve::new(threshold, range.is_some(), goal.delta, sizes),
         })
     }
 
@@ -129,7 +129,7 @@ fn bernoulli_ratio([p, q]: [f64; 2], [a, b]: [f64; 2], epsilon: f64, floor: f64)
         let (leader, challenger) = (kl_derivatives(p, x - epsilon), kl_derivatives(q, x));
         let slope = a * leader.0 + b * challenger.0;
         (low, high) = if slope < 0.0 { (x, high) } else { (low, x) };
-        // The cost is convex, so it lies above its tangent, and its minimum is in the bracket.
+        // The cost is convex, so it lies above its tangent, and its minimum is between the two ends.
         let slack = slope.abs() * (high - low);
         bound = (value - slack).max(bound);
         if slack <= 1e-7 * value {
@@ -137,7 +137,7 @@ fn bernoulli_ratio([p, q]: [f64; 2], [a, b]: [f64; 2], epsilon: f64, floor: f64)
         }
         x -= slope / (a * leader.1 + b * challenger.1);
     }
-    // Each term's own minimum settles a bracket that is a single point.
+    // Each term's own minimum settles a range that is a single point.
     let apart = a * kl(p, p.min(1.0 - epsilon)) + b * kl(q, q.max(epsilon));
     bound.max(apart).min(f64::MAX)
 }

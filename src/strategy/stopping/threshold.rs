@@ -33,7 +33,7 @@ pub enum Threshold {
 /// A [`Threshold`] with everything worked out that does not depend on the counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Level {
+pub(super) struct LevelCurve {
     growth: Growth,
     constant: f64,
 }
@@ -49,7 +49,7 @@ enum Growth {
     Heuristic,
 }
 
-impl Level {
+impl LevelCurve {
     /// For the `top` of `arms` arms. `has_range` says whether the ratio is the Bernoulli one.
     pub(super) fn new(
         threshold: Threshold,

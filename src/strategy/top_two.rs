@@ -1,0 +1,150 @@
+//! A pair test, with the sampler that pulls only what the test has not settled.
+
+use super::census::{Census, is_wide};
+use super::sampling::{Balancing, Challengers};
+use super::scoreboard::{Criterion, Scoreboard};
+use super::stopping::Threshold;
+use super::{Choice, Engine, Parts, Tally};
+use crate::algorithm::SearchRng;
+use crate::error::Result;
+use crate::instance::Setting;
+use crate::outcome::Guarantee;
+
+/// Certifies stationary arms from their totals alone, by the evidence rule.
+pub type TotalsSearch = Engine<TopTwoParts<true>>;
+
+impl TotalsSearch {
+    /// A run that gives up after `limit` pulls.
+    pub(crate) fn start(goal: Guarantee, limit: u64, setting: Setting, seed: u64) -> Result<Self> {
+        Self::new(TopTwoParts::with(goal, None), limit, setting, seed)
+    }
+}
+
+/// The parts of [`TotalsSearch`], which is behind a front door, and of [`TopTwo`](crate::TopTwo).
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(remote = "Self"))]
+pub struct TopTwoParts<const IS_DOOR: bool> {
+    goal: Guarantee,
+    /// That of the likelihood ratio. Without one, the test is the evidence rule.
+    threshold: Option<Threshold>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
+    narrow: (Scoreboard, Challengers),
+    /// In place of `narrow`, for the evidence rule with many leaders.
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
+    wide: (Census, Balancing),
+}
+
+impl<const IS_DOOR: bool> TopTwoParts<IS_DOOR> {
+    pub(crate) fn with(goal: Guarantee, threshold: Option<Threshold>) -> Self {
+        Self {
+            goal,
+            threshold,
+            narrow: Default::default(),
+            wide: Default::default(),
+        }
+    }
+
+    fn criterion(&self) -> Criterion {
+        let (delta, per_arm_order) = (self.goal.delta, false);
+        match self.threshold {
+            Some(threshold) => Criterion::Ratio { delta, threshold },
+            None => Criterion::Evidence {
+                delta,
+                per_arm_order,
+            },
+        }
+    }
+
+    #[inline]
+    fn is_wide(&self) -> bool {
+        is_wide(self.goal.rank) && self.threshold.is_none()
+    }
+
+    /// Rebuilds a cache that another release saved.
+    #[inline]
+    fn begin_if_lost(&mut self, tally: &Tally, rng: &mut SearchRng) {
+        if !self.narrow.0.has_begun(tally) && !(self.is_wide() && self.wide.1.has_begun(tally)) {
+            self.begin(tally, rng);
+        }
+    }
+}
+
+impl<const IS_DOOR: bool> Parts for TopTwoParts<IS_DOOR> {
+    const ACCEPTS_CHANGES: bool = IS_DOOR;
+
+    fn guarantee(&self) -> Option<Guarantee> {
+        Some(self.goal)
+    }
+
+    fn is_heuristic(&self) -> bool {
+        self.threshold == Some(Threshold::Heuristic)
+    }
+
+    fn prepare(&mut self, tally: &Tally) -> Result<()> {
+        if self.is_wide() {
+            self.criterion().check(tally)
+        } else {
+            self.narrow.0.prepare(self.criterion(), tally)
+        }
+    }
+
+    #[inline(never)]
+    fn begin(&mut self, tally: &Tally, rng: &mut SearchRng) {
+        if self.is_wide() {
+            self.wide.0.begin();
+            self.wide.1.begin(self.goal.delta, tally, rng);
+        } else {
+            self.narrow.0.begin(self.criterion(), tally);
+            let (board, sampler) = &mut self.narrow;
+            sampler.begin(board, tally, rng);
+        }
+    }
+
+    #[inline]
+    fn choose(&mut self, tally: &Tally, most: u64, rng: &mut SearchRng) -> Option<Choice> {
+        self.begin_if_lost(tally, rng);
+        if self.is_wide() {
+            return self.wide.1.choose(tally, most);
+        }
+        let (board, sampler) = &mut self.narrow;
+        board.next_pull(sampler, tally, most)
+    }
+
+    #[inline]
+    fn observe(&mut self, arm: usize, tally: &Tally, rng: &mut SearchRng) {
+        self.begin_if_lost(tally, rng);
+        if self.is_wide() {
+            return self.wide.1.observe(arm, tally);
+        }
+        let (board, sampler) = &mut self.narrow;
+        board.observe(sampler, arm, tally);
+    }
+
+    #[inline]
+    fn check(&mut self, _: usize, tally: &Tally) -> Option<&[usize]> {
+        if self.is_wide() {
+            self.wide.0.check(self.goal.delta, false, tally)
+        } else {
+            self.narrow.0.verdict()
+        }
+    }
+
+    fn review(&mut self, tally: &Tally) -> Option<&[usize]> {
+        if !self.is_wide() {
+            let (board, sampler) = &mut self.narrow;
+            board.examine_in_order(sampler, tally);
+        }
+        self.check(0, tally)
+    }
+
+    fn validate(&self, tally: &Tally) -> Result<()> {
+        if self.is_wide() {
+            self.criterion().check(tally)?;
+            return self.wide.1.validate(tally);
+        }
+        let (board, sampler) = &self.narrow;
+        board.validate(self.criterion(), tally)?;
+        sampler.validate(board, tally)
+    }
+}
