@@ -51,7 +51,7 @@ impl Block {
 
     /// Each cell's arm and its own rewards, with no prediction taken off.
     #[inline]
-    pub(crate) fn rewards(&self) -> impl Iterator<Item = (usize, &Summary)> {
+    pub(crate) fn rewards(&self) -> impl Iterator<Item = (usize, &Summary)> + Clone {
         (self.cells.iter().enumerate())
             .map(|(slot, cell)| (cell.arm, self.unadjusted.get(slot).unwrap_or(&cell.rewards)))
     }
@@ -86,9 +86,15 @@ impl Block {
         }
     }
 
+    /// Whether its last round was cut short, so that its arms did not share their moments.
+    #[inline]
+    pub(crate) fn is_ragged(&self) -> bool {
+        self.dealing == Dealing::Rounds && !self.told.is_multiple_of(self.round)
+    }
+
     /// Leaves out arms whose pulls were cancelled. The other pulls were dealt as if those arms had
     /// never had a share.
-    pub(super) fn exclude_incomplete(&mut self) {
+    pub(super) fn close(&mut self) {
         if self.incomplete.is_empty() {
             return;
         }
@@ -100,9 +106,15 @@ impl Block {
         self.pulls = self.cells.iter().map(|cell| cell.rewards.count()).sum();
     }
 
-    pub(super) fn add_to(&self, history: &mut History) {
+    /// A race has many short blocks with the same shares, which make one period. The blocks on a
+    /// budget are few, and its bound needs them apart.
+    pub(super) fn add_to(&self, history: &mut History, is_on_a_budget: bool) {
         history.dealing = self.dealing;
-        history.continue_with(&self.cells, self.is_predicted());
+        if is_on_a_budget && self.dealing == Dealing::Independent {
+            history.push(&self.cells, self.is_predicted());
+        } else if !self.is_ragged() {
+            history.continue_with(&self.cells, self.is_predicted());
+        }
     }
 
     pub(super) fn is_intact(&self, arms: usize) -> bool {

@@ -62,7 +62,7 @@ impl Books {
 
     pub(super) fn reset(&mut self, setting: Setting, seed: u64) -> Result<()> {
         let arms = setting.arms();
-        self.goal.validate(setting, &self.costs)?;
+        self.goal.check(setting, &self.costs)?;
         let one_each = match self.costs.as_slice() {
             _ if self.goal.question == Question::Best && self.goal.top == arms => 0,
             [] => arms as u64,
@@ -172,6 +172,7 @@ impl Books {
         let fits = self.setting == setting && self.arms() == setting.arms();
         require_intact(fits, "the books are for another problem")?;
         self.goal.validate(setting, &self.costs)?;
+        self.history.validate(self.arms())?;
         let is_possible = |entry: &Entry| -> bool {
             entry.rewards.is_intact() && (0.0..=f32::MAX).contains(&entry.pending)
         };

@@ -7,6 +7,7 @@
 
 mod block;
 mod books;
+mod dealer;
 mod plan;
 mod search;
 

@@ -53,6 +53,26 @@ impl Plan {
             self.raise_to_least_share(books);
         }
         (self.weights).retain(|&(arm, _)| books.can_afford(arm as usize));
+        self.is_new = false;
+    }
+
+    /// What the `pulls` of one round cost together.
+    pub(super) fn cost_of_a_round(&self, pulls: u64, books: &Books) -> f64 {
+        if books.costs.is_empty() {
+            return pulls as f64;
+        }
+        (self
+            .weights()
+            .map(|(arm, weight)| f64::from(weight) * books.cost(arm)))
+        .sum()
+    }
+
+    /// The cost of a pull of the dearest arm.
+    pub(super) fn dearest(&self, books: &Books) -> f64 {
+        if books.costs.is_empty() {
+            return 1.0;
+        }
+        (self.weights().map(|(arm, _)| books.cost(arm))).fold(0.0, f64::max)
     }
 
     /// Adds the same weight to every available arm.

@@ -1,39 +1,34 @@
 //! The state machine that deals blocks for a method.
 
 use super::books::{Entry, Status};
-use super::{Block, Books, Event, Method, Plan};
+use super::dealer::{Dealer, next_slot};
+use super::{Block, Books, Event, Method};
 use crate::algorithm::{Change, Goal, Pull, Report, Search, SearchRng, Standing, Step};
-use crate::arm::{Arm, Bernoulli};
-use crate::confidence::Domain;
-use crate::deck::Deck;
 use crate::error::{Error, MAX_PULLS, Result, check_size, require_condition, require_intact};
 use crate::instance::Setting;
+use crate::numeric::lot;
 use crate::outcome::{Question, StopReason};
-use crate::record::Dealing;
 use crate::stats::Summary;
 use rand::SeedableRng;
 use std::collections::VecDeque;
 
-/// With fewer pulls than this for each arm, a block is quicker to deal one pull at a time.
-const WORTH_A_BATCH: u64 = 4;
+/// On a budget, pulls are needed while less than one part in this many of it awaits a result.
+const FRESH_PARTS: u64 = 4;
 
 /// One run of a [`Method`].
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BlockSearch<M> {
-    books: Books,
-    method: M,
-    plan: Plan,
-    deck: Deck,
-    rng: SearchRng,
+    pub(super) books: Books,
+    pub(super) method: M,
     /// The blocks that lack results, oldest first. Only the last may lack pulls too.
-    open: VecDeque<Block>,
-    undealt: u64,
+    pub(super) open: VecDeque<Block>,
+    /// How many blocks have been planned. Each has a generator of its own.
+    planned: u64,
     /// Whether the limit does not allow the block that the method wants.
     is_spent: bool,
-    /// The slots and counts of the last block's undealt pulls, if it is dealt in batches.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    batches: Vec<(usize, u64)>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
+    dealer: Dealer,
     /// Finished blocks, for their buffers.
     #[cfg_attr(feature = "serde", serde(skip))]
     spare: Vec<Block>,
@@ -44,13 +39,10 @@ impl<M: Method> BlockSearch<M> {
         let mut search = Self {
             books: Books::new(goal, costs, setting),
             method: M::default(),
-            plan: Plan::default(),
-            deck: Deck::default(),
-            rng: SearchRng::seed_from_u64(seed),
             open: VecDeque::new(),
-            undealt: 0,
+            planned: 0,
             is_spent: false,
-            batches: Vec::new(),
+            dealer: Dealer::default(),
             spare: Vec::new(),
         };
         search.restart(setting, seed).map(|()| search)
@@ -62,87 +54,54 @@ impl<M: Method> BlockSearch<M> {
 
     /// Opens the next block, if there is one to open, for a driver that takes `most` pulls at once.
     fn open_block(&mut self, most: u64) -> bool {
+        self.settle_finished();
         if self.is_spent || self.method.is_finished(&self.books) {
             return false;
         }
-        let Self { books, plan, .. } = self;
-        self.method.plan(books, plan, &mut self.rng);
-        let (dearest, is_wanted) = (dearest(plan, books), !plan.is_empty());
-        if plan.is_new || dearest > books.left() {
-            plan.finish(books);
-            self.deck.fill(plan.weights().map(|(_, weight)| weight));
-            plan.is_new = false;
-        }
-        if plan.is_empty() {
-            self.is_spent = is_wanted;
+        let Self { books, dealer, .. } = self;
+        // The arms' lots come from the seed too, and must not follow the dealing.
+        dealer.rng = SearchRng::seed_from_u64(lot(lot(books.seed, u64::MAX), self.planned));
+        self.method.plan(books, &mut dealer.plan, &mut dealer.rng);
+        if dealer.plan.is_empty() {
             return false;
         }
-        // The length must not depend on the draws, so it allows for the dearest arm every time.
-        let affordable = (books.left() / self::dearest(plan, books)) as u64;
-        let (affordable, round) = (affordable.min(MAX_PULLS - books.asked), self.deck.size());
-        plan.pulls = plan.pulls.clamp(1, affordable.max(1));
-        if plan.dealing == Dealing::Rounds {
-            plan.pulls = ((plan.pulls / round).max(1) * round).min(affordable.max(1));
-        }
         let mut block = self.spare.pop().unwrap_or_default();
-        block.open(plan, round);
-        books.expect(&block);
-        self.deck.gather();
-        self.undealt = plan.pulls;
-        if most >= plan.pulls && plan.pulls >= WORTH_A_BATCH * block.cells.len() as u64 {
-            self.split_into_batches();
-        }
-        self.open.push_back(block);
-        true
-    }
-
-    /// Draws how often dealing one pull at a time would have drawn each slot.
-    fn split_into_batches(&mut self) {
-        let (mut pulls, mut cards) = (self.plan.pulls, self.deck.size());
-        let weights = self.plan.weights().map(|(_, weight)| u64::from(weight));
-        if self.plan.dealing == Dealing::Rounds {
-            (self.batches).extend(weights.map(|weight| pulls / cards * weight).enumerate());
-            (0..pulls % cards).for_each(|_| self.batches[self.deck.deal(&mut self.rng)].1 += 1);
+        self.is_spent = !dealer.open(&mut block, most, books);
+        if self.is_spent {
+            self.spare.push(block);
         } else {
-            for (slot, weight) in weights.enumerate() {
-                let count = binomial(pulls, weight as f64 / cards as f64, &mut self.rng);
-                self.batches.push((slot, count));
-                (pulls, cards) = (pulls - count, cards - weight);
-            }
+            self.planned = self.planned.wrapping_add(1);
+            books.expect(&block);
+            self.open.push_back(block);
         }
-        self.batches.retain(|&(_, count)| count > 0);
+        !self.is_spent
     }
 
     /// Settles the oldest blocks while they have all their results.
     fn settle_finished(&mut self) {
         while let Some(block) = self.open.front()
             && block.told == block.pulls
-            && (self.undealt == 0 || self.open.len() > 1)
+            && (self.dealer.undealt == 0 || self.open.len() > 1)
             && let Some(mut block) = self.open.pop_front()
         {
             let books = &mut self.books;
             books.count(&block, self.open.is_empty());
-            block.exclude_incomplete();
+            block.close();
             if block.pulls > 0 {
-                block.add_to(&mut books.history);
+                block.add_to(&mut books.history, books.goal.delta.is_none());
                 self.method.settle(&block, books);
             }
             if self.method.is_finished(books) {
-                self.stop_dealing();
+                self.dealer.stop();
             }
             self.spare.push(block);
         }
     }
 
-    fn stop_dealing(&mut self) {
-        self.undealt = 0;
-        self.batches.clear();
-    }
-
     /// Ends the block that is being dealt, since its shares may no longer serve.
     fn announce(&mut self, event: Event<'_>) {
-        self.stop_dealing();
-        self.plan.clear();
+        self.dealer.stop();
+        self.dealer.plan.clear();
         self.is_spent = false;
         self.method.adapt(event, &self.books);
         self.settle_finished();
@@ -158,31 +117,10 @@ impl<M: Method> BlockSearch<M> {
     }
 }
 
-fn dearest(plan: &Plan, books: &Books) -> f64 {
-    if books.costs.is_empty() {
-        return 1.0;
-    }
-    (plan.weights().map(|(arm, _)| books.cost(arm))).fold(0.0, f64::max)
-}
-
-fn binomial(trials: u64, chance: f64, rng: &mut SearchRng) -> u64 {
-    let coin = Bernoulli::new(chance).ok().filter(|_| chance < 1.0);
-    let heads = coin.and_then(|coin| coin.sample_summary(trials, &Domain::of(None), rng));
-    heads.map_or(trials, |heads| heads.sum() as u64)
-}
-
-#[inline]
-fn next_slot(dealing: Dealing, deck: &mut Deck, rng: &mut SearchRng) -> usize {
-    match dealing {
-        Dealing::Independent => deck.draw(rng),
-        Dealing::Rounds => deck.deal(rng),
-    }
-}
-
 impl<M: Method> Search for BlockSearch<M> {
     #[inline]
     fn ask(&mut self, most: u64) -> Step {
-        let is_dealing = self.undealt > 0 || self.open_block(most);
+        let is_dealing = self.dealer.undealt > 0 || self.open_block(most);
         let (true, Some(block)) = (is_dealing, self.open.back_mut()) else {
             return if self.is_done() {
                 Step::Done
@@ -190,17 +128,9 @@ impl<M: Method> Search for BlockSearch<M> {
                 Step::Wait
             };
         };
-        let (slot, count) = match self.batches.pop() {
-            None => (next_slot(block.dealing, &mut self.deck, &mut self.rng), 1),
-            Some((slot, count)) if count <= most.max(1) => (slot, count),
-            Some((slot, count)) => {
-                self.batches.push((slot, count - most.max(1)));
-                (slot, most.max(1))
-            }
-        };
+        let (slot, count) = self.dealer.next(most.max(1));
         let arm = block.cells[slot].arm;
         block.pulls += count;
-        self.undealt -= count;
         self.books.asked += count;
         self.books.spent += self.books.cost(arm) * count as i64 as f64;
         Step::Pull(Pull { arm, count, slot })
@@ -241,16 +171,16 @@ impl<M: Method> Search for BlockSearch<M> {
         most: u64,
         mut evaluate: impl FnMut(usize) -> Result<f64>,
     ) -> Result<Option<u64>> {
-        let is_dealing = self.undealt > 0 || self.open_block(0);
+        let is_dealing = self.dealer.undealt > 0 || self.open_block(0);
         let (true, Some(block)) = (is_dealing, self.open.back_mut()) else {
             return Ok(None);
         };
         // A copy of the generator can stay in registers.
-        let (mut rng, cells) = (self.rng.clone(), block.cells.as_mut_slice());
-        let (wanted, mut made, mut result) = (self.undealt.min(most), 0, Ok(()));
+        let (mut rng, cells) = (self.dealer.rng.clone(), block.cells.as_mut_slice());
+        let (wanted, mut made, mut result) = (self.dealer.undealt.min(most), 0, Ok(()));
         let mut spent = self.books.spent;
         while made < wanted {
-            let cell = &mut cells[next_slot(block.dealing, &mut self.deck, &mut rng)];
+            let cell = &mut cells[next_slot(block.dealing, &mut self.dealer.deck, &mut rng)];
             match evaluate(cell.arm) {
                 Ok(reward) => cell.rewards.push(reward),
                 Err(error) => {
@@ -261,9 +191,9 @@ impl<M: Method> Search for BlockSearch<M> {
             spent += self.books.cost(cell.arm);
             made += 1;
         }
-        (self.rng, self.books.spent) = (rng, spent);
+        (self.dealer.rng, self.books.spent) = (rng, spent);
         (block.pulls, block.told) = (block.pulls + made, block.told + made);
-        self.undealt -= made;
+        self.dealer.undealt -= made;
         self.books.asked += made;
         self.settle_finished();
         result.map(|()| Some(made))
@@ -275,8 +205,12 @@ impl<M: Method> Search for BlockSearch<M> {
     }
 
     fn is_next_pull_needed(&self) -> bool {
-        // A budget is spent whatever happens, and no verdict comes before the end of a block.
-        self.undealt > 0 && (self.open.len() == 1 || self.books.goal.delta.is_none())
+        let books = &self.books;
+        match books.goal.delta {
+            // No verdict comes before the end of a block.
+            Some(_) => self.dealer.undealt > 0 && self.open.len() == 1,
+            None => books.asked - books.told < books.goal.limit / FRESH_PARTS,
+        }
     }
 
     fn change(&mut self, change: Change<'_>) -> Result<()> {
@@ -360,8 +294,8 @@ impl<M: Method> Search for BlockSearch<M> {
         if let Some(block) = self.open.front().filter(|block| block.told > 0) {
             (block.rewards())
                 .for_each(|(arm, rewards)| report.standings[arm].rewards.merge(rewards));
-            if block.dealing == Dealing::Independent && block.incomplete.is_empty() {
-                block.add_to(history);
+            if block.incomplete.is_empty() {
+                block.add_to(history, books.goal.delta.is_none());
             }
         }
         (report.top, report.question) = (books.goal.top, books.goal.question);
@@ -386,10 +320,10 @@ impl<M: Method> Search for BlockSearch<M> {
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
         self.books.reset(setting, seed)?;
-        self.rng = SearchRng::seed_from_u64(seed);
+        self.planned = 0;
         self.spare.extend(self.open.drain(..));
-        self.stop_dealing();
-        self.plan.clear();
+        self.dealer.stop();
+        self.dealer.plan.clear();
         self.is_spent = false;
         self.method.begin(&self.books)
     }
@@ -397,31 +331,17 @@ impl<M: Method> Search for BlockSearch<M> {
     fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
         let books = &self.books;
         books.validate(setting)?;
-        let weights = || self.plan.weights().map(|(_, weight)| weight);
-        let is_dealable = self.plan.is_intact(books)
-            && (self.plan.is_empty() || self.deck.has_weights(weights()))
-            && (self.undealt == 0
-                || self.open.back().is_some_and(|block| {
-                    let arms = block.cells.iter().map(|cell| cell.arm);
-                    !self.plan.is_empty()
-                        && arms.eq(self.plan.weights().map(|(arm, _)| arm))
-                        && block.pulls.checked_add(self.undealt) == Some(block.planned)
-                        && self.undealt as f64 * dearest(&self.plan, books) <= 2.0 * books.left()
-                        && self.undealt <= MAX_PULLS - books.asked
-                }));
+        let is_dealable = self.dealer.is_intact(self.open.back(), books);
         require_intact(is_dealable, "the shares of the next pulls are impossible")?;
 
         let (mut pulls, mut asked) = (outstanding.iter(), u128::from(books.told));
-        for (place, block) in self.open.iter().enumerate() {
+        for block in &self.open {
             require_intact(block.is_intact(books.arms()), "an open block is impossible")?;
             let is_its_own = |pull: &Pull| -> bool {
                 pull.count == 1 && (block.cells.get(pull.slot)).is_some_and(|it| it.arm == pull.arm)
             };
             let awaits = (block.told..block.pulls).all(|_| pulls.next().is_some_and(is_its_own));
-            let is_stuck = block.told == block.pulls
-                && place == 0
-                && (self.undealt == 0 || self.open.len() > 1);
-            require_intact(awaits && !is_stuck, "a block's pulls do not add up")?;
+            require_intact(awaits, "a block's pulls do not add up")?;
             let rewards: u64 = block.rewards().map(|(_, rewards)| rewards.count()).sum();
             asked += u128::from(block.pulls - block.told + rewards);
         }

@@ -2,8 +2,9 @@
 
 use crate::algorithm::{Change, Goal, Pull, Report, Search, Step};
 use crate::blocks::{BlockSearch, Method};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::instance::Setting;
+use crate::quantile::QuantileSearch;
 use crate::stats::Summary;
 
 /// One run of a front door, whose method on ordinary arms is `M`.
@@ -21,6 +22,7 @@ pub struct DoorSearch<M> {
 #[expect(clippy::large_enum_variant, reason = "a box would slow every pull")]
 enum Route<M> {
     Blocks(BlockSearch<M>),
+    Quantiles(QuantileSearch),
 }
 
 /// Evaluates `$call` with `$search` bound to the search on the route.
@@ -28,6 +30,7 @@ macro_rules! on_route {
     ($route:expr, $search:ident => $call:expr) => {
         match $route {
             Route::Blocks($search) => $call,
+            Route::Quantiles($search) => $call,
         }
     };
 }
@@ -35,10 +38,7 @@ macro_rules! on_route {
 impl<M: Method> Route<M> {
     fn start(goal: Goal, costs: &[f64], setting: Setting, seed: u64) -> Result<Self> {
         if setting.problem().quantile_level().is_some() {
-            return Err(Error::Unsupported {
-                user: "this door",
-                what: "quantiles",
-            });
+            return QuantileSearch::start(goal, costs, setting, seed).map(Self::Quantiles);
         }
         BlockSearch::start(goal, costs, setting, seed).map(Self::Blocks)
     }
@@ -95,6 +95,10 @@ impl<M: Method> Search for DoorSearch<M> {
         on_route!(&self.route, search => search.shares_examples())
     }
 
+    fn judges_quantiles(&self) -> bool {
+        true
+    }
+
     fn retire(&mut self, arms: &[usize]) -> usize {
         on_route!(&mut self.route, search => search.retire(arms))
     }
@@ -109,7 +113,14 @@ impl<M: Method> Search for DoorSearch<M> {
     }
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
-        on_route!(&mut self.route, search => search.restart(setting, seed))
+        if let (Route::Blocks(search), None, None) = (
+            &mut self.route,
+            setting.examples(),
+            setting.problem().quantile_level(),
+        ) {
+            return search.restart(setting, seed);
+        }
+        Route::start(self.goal, &self.costs, setting, seed).map(|route| self.route = route)
     }
 
     fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {

@@ -1,74 +1,96 @@
 //! The fixed-confidence front door.
 
-use super::preset::{OwnVerdict, strategy_preset};
-use crate::algorithm::DEFAULT_MAX_PULLS;
-use crate::confidence::check_pairs;
-use crate::outcome::Guarantee;
-use crate::strategy::contest::Standard;
-use crate::strategy::sampling::TopTwoSampling;
-use crate::strategy::{BestMean, options};
+use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, Goal, inherent_run};
+use crate::door::{DoorSearch, NoCosts, question_methods};
+use crate::error::Result;
+use crate::instance::Setting;
+use crate::outcome::{Guarantee, Scope};
+use crate::race::Race;
 
 /// Finds the best arm, with a chance of at most `delta` of certifying a wrong one.
 ///
-/// For 95% confidence `delta` is 0.05; one above 0.5 is an error.
+/// For 95% confidence `delta` is 0.05; one above 0.5 is an error. This is the call to use when you
+/// want a certificate: it needs no tuning, and takes every reward model, quantiles and shared
+/// examples. If the pulls are fixed in advance, use [`with_budget`](crate::with_budget). If the
+/// best arms may tie, set an [`epsilon`](WithConfidence::epsilon), or the run will go on to its cap.
 ///
-/// This is the crate's best method when you want a certificate: it needs no tuning, takes every
-/// reward model, and stops sooner than the published rules that have a proof. If the pulls are
-/// fixed in advance, use [`with_budget`](crate::with_budget). If the best arms may tie, set an
-/// [`epsilon`](WithConfidence::epsilon), or the run will go on to its cap.
+/// It also finds the [`top`](WithConfidence::top) few, or every arm that is
+/// [`better_than`](WithConfidence::better_than) a value or [a control](WithConfidence::better_than_arm).
 ///
 /// # Guarantee
-/// Suppose that rewards are independent, and that each arm's have one mean and obey the declared
-/// model. Then with probability at least `1 - delta`, no arm is certified whose mean is more than
-/// epsilon worse than the best (for the top `k`, than the `k`-th best).
+/// Suppose that rewards obey the declared model, and that one arm is best throughout. Then with
+/// probability at least `1 - delta`, no arm is certified that is more than epsilon worse
+/// throughout. The means may drift: in any way for binary and bounded rewards, and in the ways that
+/// `docs/reference/with-confidence.md` lists for the others.
 ///
 /// # Example
 /// ```
 /// use bestarm::prelude::*;
 ///
 /// let mut coins = Bandit::bernoulli(&[0.30, 0.60, 0.45])?;
-/// let outcome = bestarm::with_confidence(1e-9).epsilon(0.02).run(&mut coins, &mut rand::rng())?;
+/// let outcome = with_confidence(1e-9).epsilon(0.02).run(&mut coins, &mut rand::rng())?;
 /// assert_eq!(outcome.certified(), Some(1));
+///
+/// let outcome = with_confidence(1e-9).better_than_arm(0).run(&mut coins, &mut rand::rng())?;
+/// assert!(outcome.is_certified() && outcome.selected().len() == 2);
 /// # Ok::<(), bestarm::Error>(())
 /// ```
 ///
 /// # Cost
-/// Memory is linear in the number of arms `n`. A pull takes `k + log n` time, amortised, and
-/// allocates nothing. It refuses a `k (n - k)` above 2^26. For a `k` in the thousands use
-/// [`Lucb`](crate::Lucb), whose pulls take `log n` time at any `k`.
+/// A pull takes constant time, amortised. Memory grows with the arms times the logarithm of the
+/// pulls.
 ///
 /// # Source
-/// It samples by [`TopTwoSampling`] and stops by
-/// [`EvidenceRule`](crate::strategy::stopping::EvidenceRule), and no longer pulls an arm that
-/// the rule has cleared. The rule is this crate's own; `docs/proofs/evidence.md` has the proof.
+/// This crate's own: it assigns pulls at random, and bets on one arm against another within each
+/// block of pulls. `docs/proofs/blocks.md` has the proofs.
 pub fn with_confidence(delta: f64) -> WithConfidence {
     WithConfidence {
-        goal: Guarantee::best_arm(delta),
-        max_pulls: DEFAULT_MAX_PULLS,
+        goal: Goal::new(Some(delta), DEFAULT_MAX_PULLS),
+        costs: [],
     }
 }
 
-/// The algorithm that [`with_confidence`] makes.
+/// The algorithm that [`with_confidence`] makes. `C` holds its [`costs`](Self::costs), if any.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct WithConfidence {
-    goal: Guarantee,
-    max_pulls: u64,
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct WithConfidence<C = NoCosts> {
+    goal: Goal,
+    costs: C,
 }
 
-impl WithConfidence {
-    options!(epsilon, top);
+impl<C: AsRef<[f64]>> WithConfidence<C> {
+    /// Settles for an arm whose mean is within `epsilon` of the best, in the units of the rewards.
+    /// Against a value or a control, it may leave out an arm that is better by that little.
+    ///
+    /// A positive `epsilon` lets a run end although arms tie.
+    #[must_use]
+    pub fn epsilon(mut self, epsilon: f64) -> Self {
+        self.goal.epsilon = epsilon;
+        self
+    }
 
-    fn parts(&self) -> (TopTwoSampling, OwnVerdict, BestMean) {
-        let standard = Standard::Evidence {
-            delta: self.goal.delta,
-            per_arm_order: false,
-        };
-        let rule = OwnVerdict {
-            goal: self.goal,
-            is_heuristic: false,
-        };
-        (TopTwoSampling::judged(standard), rule, BestMean)
+    /// Gives up, without a certificate, after this many pulls in place of [`DEFAULT_MAX_PULLS`].
+    #[must_use]
+    pub fn max_pulls(mut self, max_pulls: u64) -> Self {
+        self.goal.limit = max_pulls;
+        self
+    }
+
+    question_methods!(WithConfidence);
+    inherent_run!(Modelled);
+}
+
+impl<C: AsRef<[f64]>> Algorithm for WithConfidence<C> {
+    type Search = DoorSearch<Race>;
+
+    fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
+        DoorSearch::start(self.goal, self.costs.as_ref(), setting, seed)
     }
 }
 
-strategy_preset!(WithConfidence: TopTwoSampling, OwnVerdict, BestMean; check_pairs);
+impl<C: AsRef<[f64]>> FixedConfidenceAlgo for WithConfidence<C> {
+    fn guarantee(&self) -> Guarantee {
+        let promise = self.goal.guarantee(Scope::Drifting);
+        promise.unwrap_or(Guarantee::best_arm(f64::NAN))
+    }
+}
