@@ -2,9 +2,10 @@
 
 use super::gaps::{Basis, EVERYTHING, LEAST_DELTA};
 use super::{Outcome, Question, Scope};
-use crate::confidence::{Interval, Inversion, PairTest, RewardModel, check_pairs, least_epsilon};
+use crate::confidence::{Interval, Inversion, Lineup, PairTest, RewardModel};
 use crate::error::{Result, check_delta};
 use crate::record::least_normal_mean;
+use crate::stats::Summary;
 
 impl Outcome {
     /// An interval for each arm's mean, or its quantile, in the user's units and sign.
@@ -122,7 +123,6 @@ impl Outcome {
     ) -> Result<f64> {
         let model = self.model_of_totals("`certified_epsilon`")?;
         let (standings, top) = (&self.report.standings, leaders.len());
-        check_pairs(top, standings.len())?;
         // Retirements may depend on the rewards, so each set that can be the best of the arms
         // that remain has its share of delta.
         let share = |retired: usize| -> f64 { retired as f64 / (top + retired) as f64 };
@@ -131,10 +131,9 @@ impl Outcome {
             return Ok(self.widest_gap());
         }
         let test = PairTest::new(model, delta, standings.len(), top, false);
-        let pairs = challengers.iter().flat_map(|&challenger| {
-            (leaders.iter())
-                .map(move |&leader| (&standings[leader].rewards, &standings[challenger].rewards))
-        });
-        Ok(least_epsilon(&test, pairs))
+        let totals = |arms: &[usize]| -> Vec<Summary> {
+            arms.iter().map(|&arm| standings[arm].rewards).collect()
+        };
+        Ok(Lineup::default().least_epsilon(&test, &totals(leaders), &totals(challengers)))
     }
 }

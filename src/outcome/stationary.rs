@@ -2,6 +2,7 @@
 
 use crate::confidence::{Interval, Inversion, PairTest, RewardModel};
 use crate::error::MAX_MAGNITUDE;
+use crate::numeric::increasing_root_to;
 use crate::record::{LEVEL_SHARE, quotient, widest_gap};
 use crate::stats::Summary;
 
@@ -48,15 +49,6 @@ pub(crate) fn greatest_deficit(test: &PairTest, arm: &Summary, other: &Summary, 
     if !(farthest > 0.0 && passes(farthest)) {
         return width;
     }
-    // Floats are ordered as their bits are, so this bisects the logarithm.
-    let (mut failing, mut passing) = (0, farthest.to_bits());
-    while passing - failing > 1 << (f64::MANTISSA_DIGITS - PRECISION) {
-        let middle = passing.midpoint(failing);
-        if passes(f64::from_bits(middle)) {
-            passing = middle;
-        } else {
-            failing = middle;
-        }
-    }
-    observed + f64::from_bits(passing)
+    let sign = |reach: f64| -> f64 { if passes(reach) { 1.0 } else { -1.0 } };
+    observed + increasing_root_to(PRECISION, 0.0, farthest, sign)
 }
