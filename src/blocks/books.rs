@@ -169,7 +169,9 @@ impl Books {
     }
 
     pub(super) fn validate(&self, setting: Setting) -> Result<()> {
-        let fits = self.setting == setting && self.arms() == setting.arms();
+        // A run that version 1 saved goes on as a stationary one.
+        let (own, stated) = (self.setting.problem(), setting.problem());
+        let fits = (own == stated || own == stated.stationary()) && self.arms() == setting.arms();
         require_intact(fits, "the books are for another problem")?;
         self.goal.validate(setting, &self.costs)?;
         self.history.validate(self.arms())?;

@@ -10,6 +10,8 @@ mod books;
 mod dealer;
 mod plan;
 mod search;
+#[cfg(feature = "serde")]
+mod version_1;
 
 pub(crate) use block::Block;
 pub(crate) use books::Books;
@@ -34,6 +36,9 @@ pub enum Event<'a> {
 
 /// The part of a [`BlockSearch`] that decides.
 pub trait Method: Clone + std::fmt::Debug + Default {
+    /// Whether it seeks a certificate, and does not just spend a budget.
+    const CERTIFIES: bool = false;
+
     /// Starts a run, in the buffers of any earlier one.
     ///
     /// # Errors

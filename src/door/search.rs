@@ -2,26 +2,34 @@
 
 use crate::algorithm::{Change, Goal, Pull, Report, Search, Step};
 use crate::blocks::{BlockSearch, Method};
+use crate::confidence::RewardModel;
 use crate::error::Result;
 use crate::instance::Setting;
+use crate::outcome::{Guarantee, Question, Scope};
 use crate::quantile::QuantileSearch;
 use crate::stats::Summary;
+use crate::strategy::TotalsSearch;
+
+/// With an epsilon and more stationary arms than this, their totals certify sooner than a race.
+const FEW_ARMS: usize = 16;
 
 /// One run of a front door, whose method on ordinary arms is `M`.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(remote = "Self"))]
 pub struct DoorSearch<M> {
     /// As the user gave them, whatever has changed since.
-    goal: Goal,
-    costs: Vec<f64>,
-    route: Route<M>,
+    pub(super) goal: Goal,
+    pub(super) costs: Vec<f64>,
+    pub(super) seed: u64,
+    pub(super) route: Route<M>,
 }
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[expect(clippy::large_enum_variant, reason = "a box would slow every pull")]
-enum Route<M> {
+pub(super) enum Route<M> {
     Blocks(BlockSearch<M>),
+    Totals(TotalsSearch),
     Quantiles(QuantileSearch),
 }
 
@@ -30,26 +38,70 @@ macro_rules! on_route {
     ($route:expr, $search:ident => $call:expr) => {
         match $route {
             Route::Blocks($search) => $call,
+            Route::Totals($search) => $call,
             Route::Quantiles($search) => $call,
         }
     };
 }
 
-impl<M: Method> Route<M> {
-    fn start(goal: Goal, costs: &[f64], setting: Setting, seed: u64) -> Result<Self> {
+/// What the totals alone would certify, if they can serve this run.
+fn promise_of_totals(goal: &Goal, costs: &[f64], setting: Setting) -> Option<Guarantee> {
+    // Only a race notices rewards that refute a normal model.
+    let is_plain = setting.is_stationary()
+        && setting
+            .model()
+            .is_some_and(|model| model != RewardModel::Gaussian)
+        && goal.question == Question::Best
+        && goal.least_share == 0.0
+        && costs.is_empty();
+    goal.guarantee(Scope::Stationary).filter(|_| is_plain)
+}
+
+/// The searches behind a door.
+enum Choice {
+    Blocks,
+    Totals(Guarantee),
+    Quantiles,
+}
+
+impl Choice {
+    fn of(goal: &Goal, costs: &[f64], setting: Setting) -> Self {
+        let totals_are_cheaper = goal.top > 1 || (goal.epsilon > 0.0 && setting.arms() > FEW_ARMS);
         if setting.problem().quantile_level().is_some() {
-            return QuantileSearch::start(goal, costs, setting, seed).map(Self::Quantiles);
+            Self::Quantiles
+        } else if let Some(promise) = promise_of_totals(goal, costs, setting)
+            && totals_are_cheaper
+        {
+            Self::Totals(promise)
+        } else {
+            Self::Blocks
         }
-        BlockSearch::start(goal, costs, setting, seed).map(Self::Blocks)
+    }
+
+    fn start<M: Method>(
+        self,
+        goal: Goal,
+        costs: &[f64],
+        setting: Setting,
+        seed: u64,
+    ) -> Result<Route<M>> {
+        Ok(match self {
+            Self::Blocks => Route::Blocks(BlockSearch::start(goal, costs, setting, seed)?),
+            Self::Totals(promise) => {
+                Route::Totals(TotalsSearch::start(promise, goal.limit, setting, seed)?)
+            }
+            Self::Quantiles => Route::Quantiles(QuantileSearch::start(goal, costs, setting, seed)?),
+        })
     }
 }
 
 impl<M: Method> DoorSearch<M> {
     pub(crate) fn start(goal: Goal, costs: &[f64], setting: Setting, seed: u64) -> Result<Self> {
         Ok(Self {
-            route: Route::start(goal, costs, setting, seed)?,
+            route: Choice::of(&goal, costs, setting).start(goal, costs, setting, seed)?,
             goal,
             costs: costs.to_vec(),
+            seed,
         })
     }
 }
@@ -87,6 +139,18 @@ impl<M: Method> Search for DoorSearch<M> {
     }
 
     fn change(&mut self, change: Change<'_>) -> Result<()> {
+        // A race can only steer by earlier totals, while the other rule counts them as evidence.
+        if let (Change::EarlierTotals(_), Route::Blocks(search)) = (change, &self.route)
+            && let books = search.books()
+            && let Some(promise) = promise_of_totals(&books.goal, &self.costs, books.setting)
+            && books.arms() == books.available().count()
+        {
+            let mut totals =
+                TotalsSearch::start(promise, books.goal.limit, books.setting, self.seed)?;
+            return totals
+                .change(change)
+                .map(|()| self.route = Route::Totals(totals));
+        }
         on_route!(&mut self.route, search => search.change(change))
     }
 
@@ -113,14 +177,17 @@ impl<M: Method> Search for DoorSearch<M> {
     }
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
-        if let (Route::Blocks(search), None, None) = (
+        self.seed = seed;
+        match (
+            Choice::of(&self.goal, &self.costs, setting),
             &mut self.route,
-            setting.examples(),
-            setting.problem().quantile_level(),
         ) {
-            return search.restart(setting, seed);
+            (Choice::Blocks, Route::Blocks(search)) => search.restart(setting, seed),
+            (Choice::Totals(_), Route::Totals(search)) => search.restart(setting, seed),
+            (choice, route) => {
+                (choice.start(self.goal, &self.costs, setting, seed)).map(|new| *route = new)
+            }
         }
-        Route::start(self.goal, &self.costs, setting, seed).map(|route| self.route = route)
     }
 
     fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {

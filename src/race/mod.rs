@@ -209,6 +209,8 @@ impl Race {
 }
 
 impl Method for Race {
+    const CERTIFIES: bool = true;
+
     fn begin(&mut self, books: &Books) -> Result<()> {
         let model = books.setting.require_model("`with_confidence`")?;
         match (books.goal.question, books.goal.top, &self.rule) {
