@@ -120,7 +120,8 @@ pub enum Error {
     /// The counts of a period are too far from its shares to have come from a random split.
     #[error(
         "sample ratio mismatch: in period {period}, arm {arm} has {found} pulls, and its share \
-         gives about {expected:.0}; look for lost or doubled records"
+         gives about {expected:.0}; look for lost or doubled records, and if the split was \
+         uneven or changed, pass its shares to `review_periods`"
     )]
     SampleRatio {
         /// The period, from 0.

@@ -1,6 +1,6 @@
 //! Checkpoint files.
 
-use super::origin::Settings;
+use super::origin::{Settings, require_same};
 use super::{Saved, Study};
 use crate::algorithm::Algorithm;
 use crate::error::{BoxedError, Error, Result};
@@ -113,14 +113,6 @@ impl<A: Algorithm> Study<A> {
                 format!("the question {question:?} with top {rank}, epsilon {epsilon}{delta}")
             }
         }
-    }
-}
-
-fn require_same(saved: String, given: String) -> Result<()> {
-    if saved == given {
-        Ok(())
-    } else {
-        Err(Error::OtherStudy { saved, given })
     }
 }
 

@@ -1,6 +1,7 @@
-//! The names of a study's arms.
+//! The names of a study and its arms.
 
 use super::Study;
+use super::origin::require_same;
 use crate::algorithm::Algorithm;
 use crate::error::{Error, MAX_ARMS, Result, require_condition};
 use std::fmt::Display;
@@ -59,6 +60,21 @@ impl<A: Algorithm> Study<A> {
     /// name of its own goes by its number.
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// Notes what else the results depend on, such as the version of a model or of a test set.
+    /// On a study that has a label, as a loaded one may, it checks that instead.
+    ///
+    /// # Errors
+    /// [`Error::OtherStudy`], if the study has another label.
+    pub fn labelled(mut self, label: impl Display) -> Result<Self> {
+        let given = label.to_string();
+        let saved = self.origin.label.get_or_insert_with(|| given.clone());
+        require_same(
+            format!("the label {saved:?}"),
+            format!("the label {given:?}"),
+        )
+        .map(|()| self)
     }
 
     /// The numbers of arms that the study may have had, from its start until now.

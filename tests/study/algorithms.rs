@@ -1,5 +1,6 @@
 //! Every algorithm behind one interface, and an easy problem to run it on.
 
+pub use crate::any_study::AnyStudy;
 use crate::support::rng;
 use bestarm::Result;
 use bestarm::algorithm::SearchRng;
@@ -20,94 +21,15 @@ pub fn reward(ticket: Ticket) -> f64 {
     rng(seed).random_bool(MEANS[ticket.arm() % ARMS]).into()
 }
 
-/// A study of any algorithm, which unlike one of `AnyAlgorithm` can be saved.
-pub trait AnyStudy: Send {
-    fn ask(&mut self) -> Ask;
-    fn ask_many(&mut self, most: usize) -> Vec<Ticket>;
-    fn tell(&mut self, ticket: Ticket, reward: f64) -> Result<()>;
-    fn retry(&mut self, ticket: Ticket) -> Result<()>;
-    fn retire(&mut self, arm: usize) -> Result<()>;
-    fn retire_many(&mut self, arms: &[usize]) -> Result<()>;
-    fn outstanding(&self) -> Vec<Ticket>;
-    fn progress(&self) -> Progress;
-    fn received(&self) -> Vec<Summary>;
-    fn is_done(&self) -> bool;
-    fn outcome(&self) -> Outcome;
-    /// Every field, to show that a call changed none.
-    fn dump(&self) -> String;
-    #[cfg(feature = "serde")]
-    fn save(&self) -> String;
-    /// Loads a study of the same algorithm.
-    #[cfg(feature = "serde")]
-    fn load(&self, json: &str) -> serde_json::Result<Box<dyn AnyStudy>>;
-}
-
-#[cfg(feature = "serde")]
-trait Storable: serde::Serialize + serde::de::DeserializeOwned {}
-#[cfg(feature = "serde")]
-impl<T: serde::Serialize + serde::de::DeserializeOwned> Storable for T {}
-#[cfg(not(feature = "serde"))]
-trait Storable {}
-#[cfg(not(feature = "serde"))]
-impl<T> Storable for T {}
-
-impl<A: Algorithm + 'static> AnyStudy for Study<A>
-where
-    Self: Storable + Send + std::fmt::Debug,
-{
-    fn ask(&mut self) -> Ask {
-        self.ask()
-    }
-    fn ask_many(&mut self, most: usize) -> Vec<Ticket> {
-        self.ask_many(most)
-    }
-    fn tell(&mut self, ticket: Ticket, reward: f64) -> Result<()> {
-        self.tell(ticket, reward)
-    }
-    fn retry(&mut self, ticket: Ticket) -> Result<()> {
-        self.retry(ticket)
-    }
-    fn retire(&mut self, arm: usize) -> Result<()> {
-        self.retire(arm)
-    }
-    fn retire_many(&mut self, arms: &[usize]) -> Result<()> {
-        self.retire_many(arms.iter().copied())
-    }
-    fn outstanding(&self) -> Vec<Ticket> {
-        self.outstanding().collect()
-    }
-    fn progress(&self) -> Progress {
-        self.progress()
-    }
-    fn received(&self) -> Vec<Summary> {
-        self.received()
-    }
-    fn is_done(&self) -> bool {
-        self.is_done()
-    }
-    fn outcome(&self) -> Outcome {
-        self.outcome()
-    }
-    fn dump(&self) -> String {
-        format!("{self:?}")
-    }
-    #[cfg(feature = "serde")]
-    fn save(&self) -> String {
-        serde_json::to_string(self).unwrap()
-    }
-    #[cfg(feature = "serde")]
-    fn load(&self, json: &str) -> serde_json::Result<Box<dyn AnyStudy>> {
-        Ok(Box::new(serde_json::from_str::<Self>(json)?))
-    }
-}
-
 type Start = Box<dyn Fn(Problem, u64) -> Result<Box<dyn AnyStudy>>>;
 
 pub struct Case {
-    /// Also the name of its saved fixture.
     pub name: &'static str,
     start: Start,
     pub shares_examples: bool,
+    pub is_door: bool,
+    /// States further facts about the arms.
+    facts: fn(Problem) -> Problem,
 }
 
 impl Case {
@@ -121,8 +43,14 @@ impl Case {
         Self {
             name,
             start,
-            shares_examples: name.starts_with("paired"),
+            shares_examples: name.starts_with("paired") || name.ends_with("on_examples"),
+            is_door: name.starts_with("with_"),
+            facts: |problem| problem,
         }
+    }
+
+    fn on(self, facts: fn(Problem) -> Problem) -> Self {
+        Self { facts, ..self }
     }
 
     /// Whether the algorithm's own parameters say how many arms there are.
@@ -153,7 +81,7 @@ impl Case {
         let shared = self
             .shares_examples
             .then(|| problem.shared_examples(EXAMPLES));
-        (self.start)(shared.unwrap_or(problem), seed)
+        (self.start)((self.facts)(shared.unwrap_or(problem)), seed)
     }
 }
 
@@ -282,6 +210,29 @@ pub fn for_every_variant(check: impl Fn(&Case)) {
     check_all(&cases, check);
 }
 
+/// Runs `check` on both front doors, with each method that is behind them.
+pub fn for_every_door(check: impl Fn(&Case)) {
+    let (budget, confidence) = (with_budget(BUDGET), with_confidence(0.01).max_pulls(2_000));
+    let median = |problem: Problem| problem.quantile(0.5);
+    let cases = [
+        Case::new("with_budget", budget),
+        Case::new("with_budget_stationary", budget).on(Problem::stationary),
+        Case::new("with_budget_on_examples", budget),
+        Case::new("with_budget_on_medians", budget).on(median),
+        Case::new("with_confidence", confidence),
+        Case::new("with_confidence_stationary", confidence).on(Problem::stationary),
+        Case::new("with_confidence_on_examples", confidence),
+        Case::new("with_confidence_fresh_on_examples", confidence).on(Problem::fresh_examples),
+        Case::new("with_confidence_on_medians", confidence).on(median),
+        Case::new("with_confidence_top", confidence.top(2).epsilon(0.1)),
+        Case::new(
+            "with_confidence_over_a_control",
+            confidence.better_than_arm(0),
+        ),
+    ];
+    check_all(&cases, check);
+}
+
 fn check_all(cases: &[Case], check: impl Fn(&Case)) {
     let fails = |case: &&Case| -> bool {
         println!("{}", case.name);
@@ -315,22 +266,4 @@ pub fn finish(study: &mut dyn AnyStudy) -> Outcome {
     assert_eq!(study.ask(), Ask::Done);
     assert!(study.is_done());
     study.outcome()
-}
-
-/// A study in mid-run, with tickets outstanding, results held back and a retry waiting, and
-/// its first ticket.
-#[cfg(feature = "serde")]
-pub fn in_mid_run(mut study: Box<dyn AnyStudy>, pulls: usize) -> (Box<dyn AnyStudy>, Ticket) {
-    let first = ticket(study.ask());
-    let mut tickets = vec![first];
-    for _ in 0..pulls {
-        settle(&mut *study, tickets);
-        tickets = study.ask_many(1);
-    }
-    tickets.extend(study.ask_many(3));
-    settle(&mut *study, tickets.iter().copied().skip(1).step_by(2));
-    if let Some(&oldest) = tickets.first() {
-        study.retry(oldest).unwrap();
-    }
-    (study, first)
 }

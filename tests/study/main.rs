@@ -1,14 +1,24 @@
-//! Live studies: tickets, late results, retiring, drivers and saved state.
+//! Live studies: tickets, late results, changes, drivers, checkpoints and the examples.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod ab_example;
 mod algorithms;
+mod any_study;
+#[cfg(feature = "async")]
+mod asynchronous;
+mod changes;
 mod delays;
 mod drivers;
-mod interleaving;
+mod failures;
 #[cfg(feature = "serde")]
-mod killing;
+mod files;
+mod interleaving;
 mod memory;
+#[cfg(all(feature = "async", feature = "serde"))]
+mod prompt_example;
 mod retiring;
+#[cfg(all(feature = "async", feature = "serde"))]
+mod service;
 mod tickets;
