@@ -1,19 +1,25 @@
 //! Sequential Halving on shared examples.
 
-use super::order::{Order, examples_of};
+use super::order::Order;
 use crate::algorithm::{Algorithm, FixedBudgetAlgo, Pull, Report, Search, Step, inherent_run};
 use crate::elimination::{EliminationSearch, Halving, Schedule, Scheduler};
-use crate::error::{MAX_PULLS, Result, check_budget, require_intact};
+use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, check_budget, require_intact};
 use crate::instance::{Problem, Setting};
 use crate::numeric::first_integer;
 use crate::stats::Summary;
+
+/// The number of examples, or the error of a paired algorithm on a problem without any.
+fn examples_of(setting: Setting) -> Result<usize> {
+    setting.check_sharing(true)?;
+    Ok(setting.examples().unwrap_or(1))
+}
 
 /// Spends a budget of evaluations on shared examples, dropping the worse half of the arms after
 /// each round.
 ///
 /// Survivors are always compared on the same examples, and on all of them so far. It needs no
-/// reward model. To stop as soon as the answer is clear, use
-/// [`PairedRacing`](super::PairedRacing).
+/// reward model. Pick it for a schedule that is known in advance, with a bound on its error.
+/// [`with_budget`](crate::with_budget) misses the best arm less often.
 ///
 /// # Guarantee
 /// The budget is never exceeded, and with `arms * examples` or more the answer is exact. For
@@ -33,7 +39,7 @@ use crate::stats::Summary;
 /// ```
 ///
 /// # Cost
-/// Constant time an evaluation, about 140 bytes an arm and 4 bytes an example.
+/// Constant time an evaluation, and memory in proportion to the scores, which it keeps.
 ///
 /// # Source
 /// Karnin, Koren and Somekh (2013), with samples kept and drawn without replacement.
@@ -107,6 +113,8 @@ impl Algorithm for PairedHalving {
             elimination: EliminationSearch::start(*self, setting, seed)?,
             order: Order::default(),
             places: Vec::new(),
+            scores: Vec::new(),
+            is_of_population: false,
         };
         search.begin(setting, seed).map(|()| search)
     }
@@ -125,6 +133,17 @@ pub struct PairedHalvingSearch {
     elimination: EliminationSearch<PairedHalving>,
     order: Order,
     places: Vec<Place>,
+    /// Each arm's scores, in the order of the examples. Release 0.1 kept none.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
+    scores: Vec<Vec<f64>>,
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saving::version_1::added")
+    )]
+    is_of_population: bool,
 }
 
 /// Where an arm is in the order of the examples, and in the elimination's current round.
@@ -137,7 +156,10 @@ struct Place {
 
 impl PairedHalvingSearch {
     fn begin(&mut self, setting: Setting, seed: u64) -> Result<()> {
-        self.order.reset(examples_of(setting)?, seed);
+        self.order.reset(examples_of(setting)?, &[], seed, 0);
+        self.scores.resize_with(setting.arms(), Vec::new);
+        self.scores.iter_mut().for_each(Vec::clear);
+        self.is_of_population = setting.problem().has_fresh_examples();
         self.places.clear();
         self.places.resize(setting.arms(), Place::default());
         Ok(())
@@ -166,7 +188,17 @@ impl Search for PairedHalvingSearch {
 
     #[inline]
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
+        if let (Some(scores), 1) = (self.scores.get_mut(pull.arm), rewards.count()) {
+            // After a cancelled pull, the rest are out of step with the order.
+            if self.order.drawn().get(scores.len()) == Some(&(pull.slot as u32)) {
+                scores.push(rewards.mean());
+            }
+        }
         self.elimination.tell(self.as_asked(pull), rewards);
+    }
+
+    fn is_next_pull_needed(&self) -> bool {
+        self.elimination.is_next_pull_needed()
     }
 
     fn is_done(&self) -> bool {
@@ -183,6 +215,18 @@ impl Search for PairedHalvingSearch {
 
     fn report(&self, report: &mut Report) {
         self.elimination.report(report);
+        let size = self.order.size() as u64;
+        let mut in_play = report.standings.iter().filter(|arm| !arm.is_retired());
+        report.is_exact = !self.is_of_population && in_play.all(|arm| arm.rewards.count() == size);
+        let Some(longest) = self.scores.iter().max_by_key(|scores| scores.len()) else {
+            return;
+        };
+        let level = longest.iter().sum::<f64>() / longest.len() as f64;
+        for (scores, standing) in self.scores.iter().zip(&report.standings) {
+            let lead: f64 = scores.iter().zip(longest).map(|(own, led)| own - led).sum();
+            report.estimates.push(level + lead / scores.len() as f64);
+            (report.record.scores).push_prefix(standing.rewards, 0, scores);
+        }
     }
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
@@ -191,7 +235,15 @@ impl Search for PairedHalvingSearch {
     }
 
     fn validate(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {
-        self.order.validate(setting, outstanding)?;
+        let fits = (self.order).covers(setting.examples(), setting.arms(), outstanding);
+        require_intact(fits, "the examples are not the problem's")?;
+        let is_possible = [0, setting.arms()].contains(&self.scores.len())
+            && self
+                .scores
+                .iter()
+                .flatten()
+                .all(|score| score.abs() <= MAX_MAGNITUDE);
+        require_intact(is_possible, "a score is impossible")?;
         let has_places = self.places.len() == setting.arms();
         require_intact(has_places, "an arm has no place in the order of examples")?;
         let asked: Vec<Pull> = outstanding

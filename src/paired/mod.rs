@@ -2,24 +2,35 @@
 //!
 //! Some examples are hard for every arm. Comparing arms on the same ones cancels that noise, and
 //! a finite set can only be used up. The best arm here is the one with the best mean over the
-//! whole set. Examples come in one random order, and no arm is scored twice on any.
+//! whole set, or over the population if the examples are [fresh](crate::Problem::fresh_examples).
+//! Examples come in a random order, and no arm is scored twice on any.
 //!
 //! | You have | Call |
 //! |---|---|
-//! | a number of evaluations to spend | [`PairedHalving`] |
-//! | a chance of error to stay below | [`PairedRacing`] |
+//! | a number of evaluations to spend | [`with_budget`](crate::with_budget) |
+//! | a chance of error to stay below | [`with_confidence`](crate::with_confidence) |
+//! | a budget, and need its schedule in advance | [`PairedHalving`] |
+//! | a chance of error, and need one order for all arms | [`PairedRacing`] |
 //!
-//! Either runs on the closure of [`from_examples`], or in a [`Study`](crate::Study) of a problem
+//! Each runs on the closure of [`from_examples`], or in a [`Study`](crate::Study) of a problem
 //! with [`shared_examples`](crate::Problem::shared_examples), whose tickets name the example.
 
+mod apart;
+mod books;
+mod budget;
 mod closure;
-mod contest;
+mod fit;
 mod halving;
 mod order;
-mod race;
 mod racing;
-mod wealth;
+mod report;
+mod search;
+mod table;
+mod together;
+#[cfg(feature = "serde")]
+mod version_1;
 
 pub use closure::{Examples, from_examples, try_from_examples};
 pub use halving::PairedHalving;
 pub use racing::PairedRacing;
+pub(crate) use search::ExampleSearch;

@@ -1,4 +1,4 @@
-//! Which arms stay in a paired race. `docs/reference/shared-examples.md` proves the rules.
+//! Which arms stay in a paired race. `docs/proofs/shared-examples.md` proves the rules.
 
 use super::wealth::{Terms, Wealth};
 use crate::error::{MAX_MAGNITUDE, Result, require_intact};
@@ -12,8 +12,7 @@ const SUCCESSION_SHARE: f64 = 0.05;
 const WORTH_ENTRENCHING: usize = 5;
 
 /// An arm that is still in the race.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Contender {
     pub(super) arm: usize,
     /// Its score on the example that is being collected.
@@ -30,9 +29,8 @@ pub(super) struct Contender {
 
 /// Arms that have all been scored on the same examples. Each is tested against one of them, the
 /// champion, who is chosen before the example is seen.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Contest {
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(super) struct Field {
     goal: Guarantee,
     examples: usize,
     width: f64,
@@ -46,37 +44,7 @@ pub(super) struct Contest {
     seen: usize,
 }
 
-impl Contest {
-    /// A contest to [`reset`](Self::reset).
-    pub(super) fn new(goal: Guarantee) -> Self {
-        Self {
-            goal,
-            examples: 0,
-            width: 0.0,
-            seed: 0,
-            contenders: Vec::new(),
-            champion: 0,
-            reigns: 0,
-            seen: 0,
-        }
-    }
-
-    pub(super) fn reset(&mut self, arms: usize, examples: usize, width: f64, seed: u64) {
-        (self.examples, self.width, self.seed) = (examples, width, seed);
-        (self.reigns, self.seen) = (0, 0);
-        let capital = Wealth::new(self.goal.delta - self.succession_delta());
-        self.contenders.clear();
-        self.contenders.extend((0..arms).map(|arm| Contender {
-            arm,
-            latest: 0.0,
-            total: 0.0,
-            beaten: capital,
-            matched: capital,
-            superior: Wealth::default(),
-        }));
-        self.champion = self.highest(|_| true).unwrap_or(0);
-    }
-
+impl Field {
     pub(super) fn goal(&self) -> Guarantee {
         self.goal
     }
@@ -272,48 +240,66 @@ impl Contest {
 mod tests {
     use super::*;
 
-    fn contest(arms: usize) -> Contest {
-        let mut contest = Contest::new(Guarantee::top(1, 0.01, 0.1));
-        contest.reset(arms, 1_000_000, 1.0, 1);
-        contest
+    fn field(arms: usize) -> Field {
+        let capital = Wealth::new(0.01 * (1.0 - SUCCESSION_SHARE));
+        let contender = |arm: usize| -> Contender {
+            Contender {
+                arm,
+                latest: 0.0,
+                total: 0.0,
+                beaten: capital,
+                matched: capital,
+                superior: Wealth::default(),
+            }
+        };
+        Field {
+            goal: Guarantee::top(1, 0.01, 0.1),
+            examples: 1_000_000,
+            width: 1.0,
+            seed: 1,
+            contenders: (0..arms).map(contender).collect(),
+            champion: 0,
+            reigns: 0,
+            seen: 0,
+        }
     }
 
     /// Scores the arms `times` times alike, and returns the champion and the contenders.
-    fn play(contest: &mut Contest, scores: &[f64], times: usize) -> (usize, Vec<usize>) {
+    fn play(field: &mut Field, scores: &[f64], times: usize) -> (usize, Vec<usize>) {
         for _ in 0..times {
-            contest
+            field
                 .contenders
                 .iter_mut()
                 .for_each(|it| it.latest = scores[it.arm]);
-            contest.settle();
-            contest.judge(drop);
+            field.settle();
+            field.judge(drop);
         }
-        let arms: Vec<usize> = contest.contenders.iter().map(|it| it.arm).collect();
-        (arms[contest.champion], arms)
+        let arms: Vec<usize> = field.contenders.iter().map(|it| it.arm).collect();
+        (arms[field.champion], arms)
     }
 
     #[test]
     fn a_new_champion_inherits_no_winnings_from_the_tolerance() {
-        let mut contest = contest(3);
-        play(&mut contest, &[0.6, 0.5, 0.5], 1);
-        assert_eq!(play(&mut contest, &[0.5; 3], 50), (0, vec![0, 1, 2]));
-        assert_eq!(play(&mut contest, &[0.0, 1.0, 0.0], 3), (1, vec![0, 1, 2]));
-        assert_eq!(play(&mut contest, &[0.5; 3], 20), (1, vec![0, 1, 2]));
-        assert_eq!(play(&mut contest, &[0.5; 3], 50), (1, vec![1]));
+        let mut field = field(3);
+        play(&mut field, &[0.6, 0.5, 0.5], 1);
+        assert_eq!(play(&mut field, &[0.5; 3], 50), (0, vec![0, 1, 2]));
+        assert_eq!(play(&mut field, &[0.0, 1.0, 0.0], 3), (1, vec![0, 1, 2]));
+        assert_eq!(play(&mut field, &[0.5; 3], 20), (1, vec![0, 1, 2]));
+        assert_eq!(play(&mut field, &[0.5; 3], 50), (1, vec![1]));
     }
 
     #[test]
     fn an_entrenched_champion_yields_only_to_proof() {
-        let mut contest = contest(3);
-        play(&mut contest, &[0.6, 0.5, 0.5], 1);
-        assert_eq!(play(&mut contest, &[0.5, 0.5, 0.54], 85), (0, vec![0, 2]));
-        assert_eq!(play(&mut contest, &[0.0, 0.0, 1.0], 10), (0, vec![0, 2]));
-        assert_eq!(play(&mut contest, &[0.0, 0.0, 1.0], 10), (2, vec![2]));
+        let mut field = field(3);
+        play(&mut field, &[0.6, 0.5, 0.5], 1);
+        assert_eq!(play(&mut field, &[0.5, 0.5, 0.54], 85), (0, vec![0, 2]));
+        assert_eq!(play(&mut field, &[0.0, 0.0, 1.0], 10), (0, vec![0, 2]));
+        assert_eq!(play(&mut field, &[0.0, 0.0, 1.0], 10), (2, vec![2]));
     }
 
     #[test]
     fn each_inconsistency_is_refused() {
-        let damages: [fn(&mut Contest); 11] = [
+        let damages: [fn(&mut Field); 11] = [
             |it| it.goal.delta = 0.0,
             |it| it.width = 2.0,
             |it| it.champion = 3,
@@ -326,24 +312,24 @@ mod tests {
             |it| it.contenders[1].superior = Wealth::new(f64::NAN),
             |it| (it.seen, it.contenders) = (it.examples + 1, vec![it.contenders[0]]),
         ];
-        let mut intact = contest(3);
+        let mut intact = field(3);
         play(&mut intact, &[0.6, 0.5, 0.5], 1);
         intact.validate(3, 1_000_000, 1.0).unwrap();
         for (index, damage) in damages.into_iter().enumerate() {
-            let mut contest = intact.clone();
-            damage(&mut contest);
-            assert!(contest.validate(3, 1_000_000, 1.0).is_err(), "{index}");
+            let mut field = intact.clone();
+            damage(&mut field);
+            assert!(field.validate(3, 1_000_000, 1.0).is_err(), "{index}");
         }
     }
 
     #[test]
     fn without_proof_a_successor_has_to_be_out_of_reach() {
-        let mut contest = contest(2);
-        (contest.champion, contest.reigns) = (0, 1);
-        (contest.contenders[0].total, contest.contenders[1].total) = (5.0, 7.0);
+        let mut field = field(2);
+        (field.champion, field.reigns) = (0, 1);
+        (field.contenders[0].total, field.contenders[1].total) = (5.0, 7.0);
         for (left, successor) in [(3, None), (2, None), (1, Some(1))] {
-            contest.seen = contest.examples - left;
-            assert_eq!(contest.successor(), successor);
+            field.seen = field.examples - left;
+            assert_eq!(field.successor(), successor);
         }
     }
 }

@@ -53,8 +53,7 @@ impl Terms {
 
 /// The money of one bettor for each stake. Unless the bets are favourable, it ever reaches 1
 /// with a chance of at most what it started from.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Wealth([f64; STAKES]);
 
 impl Wealth {
