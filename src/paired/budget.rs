@@ -100,7 +100,7 @@ impl Spender {
             };
             let error = estimate.variance * (1.0 / length - 1.0 / size);
             let squared = distance.max(0.0).powi(2) / error.max(f64::MIN_POSITIVE);
-            let dearness = libm::log(length * books.cost(arm) / crate::MAX_MAGNITUDE.recip());
+            let dearness = libm::log(length * books.cost(arm) * crate::error::MAX_MAGNITUDE);
             let certainty = squared + SPREAD * dearness.max(0.0);
             let lot = crate::numeric::lot(books.seed, arm as u64);
             Reverse((certainty.to_bits(), lot, arm))

@@ -221,7 +221,7 @@ impl Table {
 
     /// Checks a table that was just loaded, and rebuilds what is not saved.
     #[cfg(feature = "serde")]
-    pub(super) fn restore(&mut self, arms: usize, examples: usize) -> crate::Result<()> {
+    pub(super) fn restore(&mut self, arms: usize, examples: usize) -> crate::error::Result<()> {
         use crate::error::{MAX_MAGNITUDE, require_intact};
 
         let fits = self.orders.iter().all(|order| order.is_of(examples));

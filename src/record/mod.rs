@@ -12,6 +12,7 @@ mod ladder;
 mod normal;
 mod reading;
 mod samples;
+pub(crate) mod scores;
 
 pub(crate) use bet::log_wealth;
 pub(crate) use contrast::MEMORY;
@@ -41,6 +42,9 @@ pub(crate) struct Record {
     /// For arms that are judged by a quantile.
     #[cfg_attr(feature = "serde", serde(default))]
     pub samples: Samples,
+    /// For arms that were scored on shared examples.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub scores: scores::Scores,
 }
 
 impl Record {
@@ -48,16 +52,18 @@ impl Record {
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.history.clear();
+        self.scores.clear();
         self.samples.clear();
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.history.is_empty() && self.samples.is_empty()
+        self.history.is_empty() && self.samples.is_empty() && self.scores.is_empty()
     }
 
     /// Checks a restored record of this many `arms`.
     pub(crate) fn validate(&self, arms: usize) -> Result<()> {
         self.samples.validate(arms)?;
+        self.scores.validate(arms)?;
         self.history.validate(arms)
     }
 
@@ -65,6 +71,9 @@ impl Record {
     pub(crate) fn gap(&self, setting: Setting, a: usize, b: usize, delta: f64) -> Result<Interval> {
         if setting.problem().quantile_level().is_some() {
             return self.samples.gap(setting, a, b, delta);
+        }
+        if !self.scores.is_empty() {
+            return self.scores.gap(setting, a, b, delta);
         }
         self.history.gap(setting, a, b, delta)
     }
@@ -80,6 +89,9 @@ impl Record {
         if setting.problem().quantile_level().is_some() {
             return self.samples.lift(setting, a, b, delta);
         }
+        if !self.scores.is_empty() {
+            return self.scores.lift(setting, a, b, delta);
+        }
         self.history.lift(setting, a, b, delta)
     }
 
@@ -94,6 +106,11 @@ impl Record {
         if setting.problem().quantile_level().is_some() {
             return self
                 .samples
+                .least_epsilon(setting, leaders, challengers, delta);
+        }
+        if !self.scores.is_empty() {
+            return self
+                .scores
                 .least_epsilon(setting, leaders, challengers, delta);
         }
         self.history

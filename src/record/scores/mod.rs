@@ -4,11 +4,9 @@ mod bound;
 
 pub(crate) use bound::{Account, Bet, Bound, Expectation, Forecast, share_after};
 
-use super::{quotient, within};
+use super::intervals::{quotient, within};
 use crate::confidence::Interval;
-use crate::error::{
-    Error, MAX_MAGNITUDE, Result, check_arm, check_delta, require_condition, require_intact,
-};
+use crate::error::{Error, MAX_MAGNITUDE, Result, check_arm, check_delta, require_intact};
 use crate::instance::Setting;
 use crate::stats::Summary;
 
@@ -210,8 +208,6 @@ impl Scores {
                 Range::required(setting)?;
             }
         }
-        let is_a_mean = setting.problem().quantile_level().is_none();
-        require_condition("a gap on shared examples", is_a_mean, "means")?;
         check_delta(delta).map(|delta| -delta.ln())
     }
 
