@@ -8,6 +8,8 @@ use super::pace::Pace;
 use super::tune::t;
 use super::wager::{Runner, Wager};
 use crate::blocks::{Block, Books};
+use crate::numeric::log_add_exp;
+use std::f64::consts::LN_2;
 
 /// The period is cut short once this share of its pulls goes to arms that have passed.
 const IDLE_SHARE: f64 = 0.1;
@@ -72,7 +74,7 @@ impl Duel {
         let arms = books.arms();
         let is_paired = books.goal.epsilon > 0.0 && arms as f64 <= t(44, 16.0);
         let general = if is_paired {
-            (t(41, 0.022) * (arms as f64 - 1.5)).min(0.5)
+            (t(41, 0.023) * (arms as f64 - 1.5)).min(0.5)
         } else {
             1.0
         };
@@ -120,9 +122,14 @@ impl Duel {
     #[inline]
     fn against(&self, arm: usize, candidate: usize) -> f64 {
         let general = self.accounts[arm].against(candidate);
-        match arm.max(candidate) < self.paired {
-            true => crate::numeric::log_add_exp(general, self.pairs[candidate * self.paired + arm]),
-            false => general,
+        if arm.max(candidate) >= self.paired {
+            return general;
+        }
+        let own = self.pairs[candidate * self.paired + arm];
+        // The sum of the two accounts is worth its logarithms only where it may make a difference.
+        match general.max(own) {
+            larger if (-LN_2..0.0).contains(&larger) => log_add_exp(general, own),
+            larger => larger,
         }
     }
 
@@ -181,15 +188,15 @@ impl Duel {
                 let doubt = backed.belief.doubt + opposed.belief.doubt;
                 let wealth = &mut self.pairs[a * self.paired + b];
                 let behind =
-                    (beliefs[first].mean - backed.belief.mean - t(46, 0.199) * tolerance).max(0.0);
+                    (beliefs[first].mean - backed.belief.mean - t(46, 0.128) * tolerance).max(0.0);
                 if a != b
                     && *wealth < 0.0
-                    && behind * behind < t(47, 2.140) * (backed.belief.doubt + beliefs[first].doubt)
+                    && behind * behind < t(47, 2.233) * (backed.belief.doubt + beliefs[first].doubt)
                 {
                     let aim = wager.aim(
-                        t(48, 0.341) * lead,
-                        t(49, 1.790) * doubt,
-                        t(43, 1.330) * tolerance,
+                        t(48, 0.530) * lead,
+                        t(49, 1.554) * doubt,
+                        t(43, 1.535) * tolerance,
                     );
                     let payout = wager.between(backed, opposed, aim, epsilon);
                     *wealth += payout.helped;
@@ -213,9 +220,9 @@ impl Duel {
                 let security = if slot == first {
                     0.0
                 } else {
-                    (square + t(18, 0.196) * doubt) / (square + t(19, 6.965) * doubt)
+                    (square + t(18, 0.252) * doubt) / (square + t(19, 8.595) * doubt)
                 };
-                let aim = wager.aim(lead, doubt, security * tolerance * t(20, 1.081));
+                let aim = wager.aim(lead, doubt, security * tolerance * t(20, 1.125));
                 let payout = wager.between(backed, opposed, aim, epsilon);
                 let account = &mut self.accounts[arm];
                 account.wealth += payout.plain;
@@ -243,9 +250,9 @@ impl Duel {
         let strength = |arm: usize| -> f64 {
             let belief = estimates.belief(arm);
             let caution = if self.is_beaten(arm) {
-                t(21, 2.901)
+                t(21, 2.163)
             } else {
-                t(22, 0.602)
+                t(22, 0.688)
             };
             belief.mean - caution * belief.doubt.sqrt()
         };
@@ -257,12 +264,12 @@ impl Duel {
             let stake =
                 tolerance * tolerance * books.told() as f64 / books.arms() as f64 / own.variance;
             let hurdle = if self.paired > 0 {
-                t(50, 0.065)
+                t(50, 0.064)
             } else {
-                t(23, 0.529)
+                t(23, 0.746)
             } * tolerance
                 * stake
-                / (stake + t(24, 1.544));
+                / (stake + t(24, 3.271));
             best.1 = strength(self.champion) + hurdle;
         }
         for arm in candidates.filter(|&arm| books.is_in_play(arm)) {

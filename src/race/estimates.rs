@@ -57,6 +57,10 @@ pub(super) struct Estimates {
     /// The variance of a reward where the model states it, and otherwise the pooled one.
     pub noise: f64,
     has_known_noise: bool,
+    /// The rewards of that variance that an arm's own starts from.
+    imagined: f64,
+    /// The squared standard errors beyond which an arm is not one of the crowd.
+    outlying: f64,
     /// The mean and the variance of the arms' true effects, if there are enough arms to tell.
     crowd: Option<(f64, f64)>,
 }
@@ -80,6 +84,7 @@ impl Estimates {
             noise: if model.range().is_some() { 0.25 } else { 1.0 },
             has_known_noise,
             restlessness: 1.0,
+            imagined: IMAGINED_REWARDS,
             ..Self::default()
         };
     }
@@ -104,8 +109,8 @@ impl Estimates {
         let variance = match self.has_known_noise {
             true => self.noise,
             false => {
-                (squares + IMAGINED_REWARDS * self.noise)
-                    / (count.max(1.0) - 1.0 + IMAGINED_REWARDS)
+                (squares + self.imagined * self.noise)
+                    / (count.max(1.0) - 1.0 + self.imagined)
             }
         };
         let error = variance / count.max(0.25);
@@ -119,34 +124,35 @@ impl Estimates {
         if let Some((centre, spread)) = self.crowd {
             // An arm that is far from the crowd is not held to it.
             let distance = if count > 0.0 { mean - centre } else { 0.0 };
-            let spread = spread + (distance * distance - t(0, 18.107) * error).max(0.0);
+            let spread = spread + (distance * distance - self.outlying * error).max(0.0);
             let trust = spread / (spread + error);
             (belief.mean, belief.doubt) = (centre + trust * distance, trust * error);
         }
         belief
     }
 
+    /// The mean of the arms' true effects, if there are enough arms to tell.
+    pub(super) fn centre(&self) -> Option<f64> {
+        self.crowd.map(|(centre, _)| centre)
+    }
+
     /// Learns how the arms in play are spread, leaving out one that may stand apart.
     pub(super) fn survey(&mut self, books: &Books, apart: usize) {
-        let (mut arms, mut count, mut counts_squared, mut sum, mut squares) =
-            (0.0, 0.0, 0.0, 0.0, 0.0);
-        for arm in books.in_play().filter(|&arm| arm != apart) {
-            let it = self.arms[arm];
-            arms += f64::from(it.count > 0.0);
-            (count, counts_squared) = (count + it.count, counts_squared + it.count * it.count);
-            (sum, squares) = (
-                sum + it.count * it.mean,
-                squares + it.count * it.mean * it.mean,
-            );
+        let (former, spread) = self.crowd.unwrap_or((0.0, self.noise));
+        let (mut arms, mut weights, mut sum, mut powers) = (0.0_f64, 0.0, 0.0, [0.0; 3]);
+        for it in books.in_play().filter(|&arm| arm != apart).map(|arm| self.arms[arm]).filter(|it| it.count > 0.0) {
+            let (error, distance) = (self.noise / it.count, it.mean - former);
+            let weight = 1.0 / (spread + error);
+            (arms, weights, sum) = (arms + 1.0, weights + weight, sum + weight * distance);
+            let square = weight * weight;
+            powers = [powers[0] + square, powers[1] + square * distance, powers[2] + square * (distance * distance - error)];
         }
+        self.outlying = t(0, 1.0) + t(56, 2.2) * arms.max(1.0).ln();
+        // One step of Fisher's scoring, plus a part of the standard error of its result.
         self.crowd = (arms >= SMALLEST_CROWD).then(|| {
-            let excess = squares - sum * sum / count - (arms - 1.0) * self.noise;
-            // The excess is itself uncertain, by about the root of the number of arms.
-            let doubt = (t(1, 0.239) * arms.sqrt() + t(2, 0.020) * arms) * self.noise;
-            (
-                sum / count,
-                (excess.max(0.0) + doubt) / (count - counts_squared / count),
-            )
+            let shift = sum / weights;
+            let excess = (powers[2] - 2.0 * shift * powers[1]) / powers[0] + shift * shift + 1.0 / weights;
+            (former + shift, excess.max(0.0) * t(2, 1.0) + t(1, 0.5) / powers[0].sqrt())
         });
     }
 
@@ -212,11 +218,11 @@ impl Estimates {
             .is_some_and(|model| model.range().is_some())
         {
             // A few rare rewards in a short block are no sign of drift.
-            error += (t(42, 3.0) / pulls).powi(2);
+            error += (t(42, 3.129) / pulls).powi(2);
         }
-        self.restlessness += t(40, 0.15) * ((shift * shift / error).min(REACH) - self.restlessness);
+        self.restlessness += t(40, 0.228) * ((shift * shift / error).min(REACH) - self.restlessness);
         // The level is taken to wander as far as the surprises are too large for noise.
-        let doubt = self.level_doubt + error * (self.restlessness - t(39, 3.6)).max(0.0);
+        let doubt = self.level_doubt + error * (self.restlessness - t(39, 3.512)).max(0.0);
         let gain = doubt / (doubt + error);
         (self.level, self.level_doubt) = (Some(level + gain * shift * self.unit), gain * error);
     }
@@ -246,12 +252,16 @@ impl Estimates {
                 squares: it.squares + squares,
             };
         }
-        let pooled = (self.squares + 0.25) / (self.freedom + 1.0);
+        let pooled = (self.squares + t(55, 0.25)) / (self.freedom + 1.0);
         self.noise = match self.has_known_noise {
             // Rewards that plainly vary more than sigma allows are believed over it.
             true => (pooled / (1.0 + 4.0 / self.freedom.sqrt())).max(1.0),
             false => pooled,
         };
+        if books.setting.model().is_some_and(|model| model.range().is_some()) {
+            // A small variance in a range may rest on rare rewards, which take long to show.
+            self.imagined = t(54, 5.0) / self.noise;
+        }
     }
 
     /// Takes the level from the first rewards, and the unit from the first that differ.

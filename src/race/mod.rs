@@ -242,9 +242,9 @@ impl Method for Race {
         }
         let (dealing, growth) = match terms(books).0 {
             // A block of normal rewards is a single bet, which can at most double an account.
-            RewardModel::Gaussian => (Dealing::Rounds, t(37, 0.031)),
-            RewardModel::SubGaussian { .. } => (Dealing::Rounds, t(38, 0.032)),
-            _ => (Dealing::Independent, t(38, 0.032)),
+            RewardModel::Gaussian => (Dealing::Rounds, t(37, 0.030)),
+            RewardModel::SubGaussian { .. } => (Dealing::Rounds, t(38, 0.033)),
+            _ => (Dealing::Independent, t(38, 0.033)),
         };
         plan.dealing = dealing;
         plan.pulls = self.pace.block(plan.weights().count(), growth, books);
@@ -341,7 +341,7 @@ impl Method for Race {
             let Belief {
                 count, mean, doubt, ..
             } = self.estimates.belief(arm);
-            let cautious = mean - t(22, 0.602) * doubt.sqrt();
+            let cautious = mean - t(22, 0.688) * doubt.sqrt();
             let rank = if count > 0.0 {
                 cautious / (1.0 + cautious.abs())
             } else {

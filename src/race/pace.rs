@@ -33,14 +33,14 @@ impl Pace {
     /// Returns the period's length.
     pub(super) fn begin_period(&mut self, books: &Books) -> f64 {
         self.start = books.asked() as f64;
-        let length = (t(10, 0.12) * self.start).max(t(11, 0.294) * books.arms() as f64);
+        let length = (t(10, 0.128) * self.start).max(t(11, 0.391) * books.arms() as f64);
         self.end = self.start + length;
         length
     }
 
     /// Ends the period soon, because it pulls arms that are no longer in doubt.
     pub(super) fn cut_period(&mut self, books: &Books) {
-        let earliest = self.start * (1.0 + SHORTEST_PERIOD * t(10, 0.12));
+        let earliest = self.start * (1.0 + SHORTEST_PERIOD * t(10, 0.128));
         self.end = self.end.min(earliest.max(books.asked() as f64));
     }
 
@@ -51,9 +51,9 @@ impl Pace {
     /// Notes an account that needs `missing` nats, and whose variance grows by `pace` a pull.
     #[inline]
     pub(super) fn watch(&mut self, missing: f64, pace: f64) {
-        let variance = (t(12, 0.143) * missing * missing)
-            .max(t(13, 0.008))
-            .min(t(14, 0.311));
+        let variance = (t(12, 0.111) * missing * missing)
+            .max(t(13, 0.010))
+            .min(t(14, 0.288));
         if missing > 0.0 && pace * self.stride > variance {
             self.stride = variance / pace;
         }
@@ -63,8 +63,8 @@ impl Pace {
     pub(super) fn block(&self, cells: usize, growth: f64, books: &Books) -> u64 {
         let (asked, cells) = (books.asked() as f64, cells as f64);
         let longest = (growth * asked).max(cells).min(self.end - asked);
-        let shortest = (t(15, 0.03) * asked)
-            .min(t(16, 8.0) * cells)
+        let shortest = (t(15, 0.026) * asked)
+            .min(t(16, 8.532) * cells)
             .max(cells)
             .max(0.001 * asked);
         let in_flight = (books.asked() - books.told()) as f64;

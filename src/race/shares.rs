@@ -16,7 +16,7 @@ const WIDEST_RATIO: f64 = 3.0;
 /// The weight of an arm that is compared with each of some others, given the sum of their
 /// `weight_against` it. It is the best for normal rewards.
 pub(super) fn central_weight(total: f64) -> u32 {
-    (t(25, 0.935) * total.sqrt())
+    (t(25, 0.930) * total.sqrt())
         .round()
         .clamp(1.0, f64::from(1 << 24)) as u32
 }
@@ -74,13 +74,13 @@ impl Period<'_> {
         let average = (books.asked() as f64 / books.arms() as f64).max(1.0);
         let crowding = (books.arms() as f64).ln() - std::f64::consts::LN_2;
         let bar = leader.mean
-            + t(26, 0.122) * leader.doubt.sqrt()
+            + t(26, 0.134) * leader.doubt.sqrt()
             + if books.arms() <= 16 {
-                t(51, 0.951)
+                t(51, 0.887)
             } else {
-                t(27, 0.411)
+                t(27, 0.454)
             } * estimates.scaled(books.goal.epsilon)
-            + t(28, 1.417) * (crowding * estimates.noise / average).sqrt();
+            + t(28, 1.446) * (crowding * estimates.noise / average).sqrt();
         let (mut least, mut open) = (f64::MAX, 0);
         wishes.clear();
         for arm in books.available().filter(|&arm| arm != centre) {
@@ -94,14 +94,16 @@ impl Period<'_> {
             let nats = 0.5 * behind * behind.abs() * (pulls - 1.0) / belief.variance;
             if is_open(arm) {
                 open += 1;
-            } else if nats >= t(29, 1.679) * (average / pulls).ln() || pulls >= average {
+            } else if nats >= t(29, 1.256) * (average / pulls).ln() || pulls >= average {
                 continue;
             }
             // An arm that passed by bad luck comes back once the others have had far more pulls.
-            let index = t(30, 0.136) * nats.max(-t(35, 0.746))
-                + t(31, 0.242) * duel.evidence(arm).min(0.0)
-                - t(32, 0.296) * pulls.ln()
+            let index = t(30, 0.197) * nats.max(-t(35, 0.470))
+                + t(31, 0.319) * duel.evidence(arm).min(0.0)
+                - t(32, 0.205) * pulls.ln()
                 + 0.5 * books.cost(arm).ln();
+            let rise = (belief.observed - estimates.centre().unwrap_or(f64::MAX).max(leader.mean - t(58, 1.0) * (bar - leader.mean))).max(0.0);
+            let index = index - (t(57, 0.3) * 0.5 * rise * rise * belief.count / belief.variance).min(t(59, 6.0));
             let index = if index.is_nan() { 0.0 } else { index };
             least = least.min(index);
             wishes.push((arm, index));
@@ -116,8 +118,8 @@ impl Period<'_> {
         }
         let units = match self.is_even {
             true if books.goal.least_share > 0.0 => f64::MAX,
-            true => t(34, 3.033) * total,
-            false => (t(36, 0.901) * self.length)
+            true => t(34, 4.866) * total,
+            false => (t(36, 1.113) * self.length)
                 .min(FINEST * wishes.len() as f64)
                 .max(1.0),
         };

@@ -59,15 +59,15 @@ impl<'a> Wager<'a> {
     #[inline]
     pub(super) fn aim(&self, lead: f64, doubt: f64, slack: f64) -> f64 {
         let noise = self.estimates.noise;
-        let mut likely = t(3, 0.018) * noise;
+        let mut likely = t(3, 0.016) * noise;
         if self.epsilon > 0.0 {
-            likely = likely.min(t(4, 1.139) * self.epsilon * self.epsilon + t(5, 0.014) * noise);
+            likely = likely.min(t(4, 1.167) * self.epsilon * self.epsilon + t(5, 0.010) * noise);
         }
-        let likely = likely + (lead * lead - t(6, 10.417) * doubt).max(0.0);
+        let likely = likely + t(52, 0.030) * doubt + t(53, 0.038) * lead * lead + (lead * lead - t(6, 14.612) * doubt).max(0.0);
         let trust = likely / (likely + doubt);
         let doubt = trust * doubt;
-        let lead = trust * lead + slack - t(7, 0.173) * doubt.sqrt();
-        t(8, 0.927) * 0.5 * (lead + (lead * lead + t(9, 3.401) * doubt).sqrt())
+        let lead = trust * lead + slack - t(7, 0.239) * doubt.sqrt();
+        t(8, 0.879) * 0.5 * (lead + (lead * lead + t(9, 4.813) * doubt).sqrt())
     }
 
     /// Bets that `backed` leads `opposed` by about `aim`, in the race's unit. `slack` is in the
