@@ -6,6 +6,7 @@ use crate::confidence::RewardModel;
 use crate::error::Result;
 use crate::instance::Setting;
 use crate::outcome::{Guarantee, Question, Scope};
+use crate::paired::ExampleSearch;
 use crate::quantile::QuantileSearch;
 use crate::stats::Summary;
 use crate::strategy::TotalsSearch;
@@ -30,6 +31,7 @@ pub struct DoorSearch<M> {
 pub(super) enum Route<M> {
     Blocks(BlockSearch<M>),
     Totals(TotalsSearch),
+    Examples(ExampleSearch),
     Quantiles(QuantileSearch),
 }
 
@@ -39,6 +41,7 @@ macro_rules! on_route {
         match $route {
             Route::Blocks($search) => $call,
             Route::Totals($search) => $call,
+            Route::Examples($search) => $call,
             Route::Quantiles($search) => $call,
         }
     };
@@ -61,13 +64,16 @@ fn promise_of_totals(goal: &Goal, costs: &[f64], setting: Setting) -> Option<Gua
 enum Choice {
     Blocks,
     Totals(Guarantee),
+    Examples,
     Quantiles,
 }
 
 impl Choice {
     fn of(goal: &Goal, costs: &[f64], setting: Setting) -> Self {
         let totals_are_cheaper = goal.top > 1 || (goal.epsilon > 0.0 && setting.arms() > FEW_ARMS);
-        if setting.problem().quantile_level().is_some() {
+        if setting.examples().is_some() {
+            Self::Examples
+        } else if setting.problem().quantile_level().is_some() {
             Self::Quantiles
         } else if let Some(promise) = promise_of_totals(goal, costs, setting)
             && totals_are_cheaper
@@ -90,6 +96,7 @@ impl Choice {
             Self::Totals(promise) => {
                 Route::Totals(TotalsSearch::start(promise, goal.limit, setting, seed)?)
             }
+            Self::Examples => Route::Examples(ExampleSearch::start(goal, costs, setting, seed)?),
             Self::Quantiles => Route::Quantiles(QuantileSearch::start(goal, costs, setting, seed)?),
         })
     }
@@ -184,6 +191,7 @@ impl<M: Method> Search for DoorSearch<M> {
         ) {
             (Choice::Blocks, Route::Blocks(search)) => search.restart(setting, seed),
             (Choice::Totals(_), Route::Totals(search)) => search.restart(setting, seed),
+            (Choice::Examples, Route::Examples(search)) => search.restart(setting, seed),
             (choice, route) => {
                 (choice.start(self.goal, &self.costs, setting, seed)).map(|new| *route = new)
             }
