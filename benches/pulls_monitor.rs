@@ -1,1 +1,215 @@
-fn main() {}
+//! What a monitor needs to certify, how often it errs under drift, and the time of a review.
+//!
+//! Name any of `service`, `drift`, `models` and `time` to print only those tables.
+
+mod support;
+#[path = "../tests/monitor/traffic.rs"]
+mod traffic;
+
+use bestarm::prelude::*;
+use rand::RngExt;
+use rand_distr::{ChiSquared, StandardNormal};
+use support::{MU1, MU2, rng};
+use traffic::{CHASE, Curve, FALL, FLAT, Feed, RISE, SPIKE, STEP, Service, WEEK, deal};
+
+const DELTA: f64 = 0.05;
+const SEEDS: u64 = 200;
+
+/// The mean of `pulls` over the seeds, with its standard error.
+fn average(pulls: impl Fn(u64) -> u64) -> String {
+    let pulls: Vec<f64> = (0..SEEDS).map(|seed| pulls(seed) as f64).collect();
+    let summary = Summary::of(&pulls).unwrap();
+    let error = (summary.variance() / SEEDS as f64).sqrt();
+    format!("{:.0} ± {error:.0}", summary.mean())
+}
+
+fn print_service() {
+    let rare = [0.004, 0.003, 0.0025, 0.002, 0.002, 0.0015, 0.001, 0.001];
+    let needle = one_ahead(30, 0.1, 0.5);
+    println!(
+        "\n| Rates | Period | By period | Cumulative, even split | Stationary | Stationary, common cutoff |"
+    );
+    for (name, rates, visitors) in [
+        ("0.11, 0.10", &[0.11, 0.1][..], 2_000),
+        ("mu1", &MU1, 500),
+        ("mu2", &MU2, 200),
+        ("8 rates near 0.25%", &rare, 15_000),
+        ("0.15, 29 x 0.10", &needle, 2_000),
+    ] {
+        let problem = Problem::binary(rates.len());
+        let [drifting, stationary] = [problem, problem.stationary()].map(|it| Monitor::new(it, DELTA));
+        let service = Service::new(rates, visitors, usize::MAX);
+        let cells = [
+            (drifting, Feed::Periods),
+            (drifting, Feed::Cumulative),
+            (stationary, Feed::Cumulative),
+            (stationary.common_cutoff(), Feed::Cumulative),
+        ]
+        .map(|(monitor, feed)| average(|seed| service.run(monitor, feed, seed).1));
+        println!("| {name} | {visitors} | {} |", cells.join(" | "));
+    }
+}
+
+/// Arms at `rate`, of which the first is better by `lift`.
+fn one_ahead(arms: usize, rate: f64, lift: f64) -> Vec<f64> {
+    let mut rates = vec![rate; arms];
+    rates[0] *= 1.0 + lift;
+    rates
+}
+
+/// The daily multipliers of real experiments, if `BESTARM_DATA` is set.
+fn real_curves() -> Vec<Vec<f64>> {
+    let mut curves: Vec<Vec<f64>> = Vec::new();
+    if let Some(path) = support::data_file("drift/asos_daily.csv") {
+        for row in csv::Reader::from_path(path).unwrap().into_deserialize() {
+            let (curve, _day, multiplier): (usize, usize, f64) = row.unwrap();
+            curves.resize(curves.len().max(curve + 1), Vec::new());
+            curves[curve].push(multiplier);
+        }
+    }
+    curves
+}
+
+/// Days with a three-day window. Runs go on to a certificate, so that pulls can be compared.
+fn print_drift() {
+    let real = real_curves();
+    println!(
+        "\n| Arms, rate, lift, visitors a day | Curve | Wrong | Pulls | Over flat | Wrong if declared stationary |"
+    );
+    for (arms, rate, lift, visitors) in [
+        (4, 0.05, 0.02, 960_000),
+        (4, 0.05, 0.05, 96_000),
+        (10, 0.3, 0.05, 9_600),
+    ] {
+        let (rates, problem) = (one_ahead(arms, rate, lift), Problem::binary(arms));
+        let epsilon = 0.4 * rate * lift;
+        let mut flat = None;
+        let mut print = |name: &str, curve: &dyn Fn(u64, f64, &[f64]) -> f64| {
+            let [(wrong, pulls), (broken, _)] = [
+                (problem, Feed::Periods),
+                (problem.stationary(), Feed::Cumulative),
+            ]
+            .map(|(problem, feed)| {
+                let monitor = Monitor::new(problem, DELTA).epsilon(epsilon);
+                (0..2 * SEEDS).fold((0.0, 0.0), |(wrong, total), seed| {
+                    let service = Service {
+                        curve: &|day, shares| curve(seed, day, shares),
+                        lag: 3,
+                        ..Service::new(&rates, visitors, 365)
+                    };
+                    let (review, pulls) = service.run(monitor, feed, seed);
+                    let is_wrong = review.certified().is_some_and(|arm| arm > 0);
+                    let part = 0.5 / SEEDS as f64;
+                    (wrong + 100.0 * part * f64::from(is_wrong), total + part * pulls as f64)
+                })
+            });
+            let ratio = pulls / *flat.get_or_insert(pulls);
+            println!(
+                "| {arms}, {rate}, {lift}, {visitors} | {name} | {wrong:.1}% | {pulls:.0} | {ratio:.2} | {broken:.1}% |"
+            );
+        };
+        let curves: [(&str, Curve); 7] = [
+            ("flat", FLAT),
+            ("spike", SPIKE),
+            ("week", WEEK),
+            ("step", STEP),
+            ("rise", RISE),
+            ("fall", FALL),
+            ("chases the shares", CHASE),
+        ];
+        for (name, curve) in curves {
+            print(name, &|_, day, shares| curve(day, shares));
+        }
+        if !real.is_empty() {
+            print("real", &|seed, day, _| {
+                let curve = &real[seed as usize % real.len()];
+                curve[day as usize % curve.len()]
+            });
+        }
+    }
+}
+
+/// A row from the count, the sum and the sum of squares.
+fn from_sums((count, sum, squares): (u64, f64, f64)) -> Totals {
+    let pulls = count as f64;
+    Totals::new(count, sum / pulls, (squares - sum * sum / pulls) / pulls)
+}
+
+/// The pulls to certify the better of two normal arms, at 10.05 and 10 with a deviation of 1.
+fn normal_pulls(problem: Problem, feed: Feed, seed: u64) -> u64 {
+    const VISITORS: u64 = 2_000;
+    let (monitor, mut rng) = (Monitor::new(problem, DELTA), rng(seed));
+    let (mut periods, mut sums) = (Vec::new(), [(0, 0.0, 0.0); 2]);
+    loop {
+        let review = match feed {
+            Feed::Periods => monitor.review_periods(&periods),
+            Feed::Cumulative => monitor.review(&sums.map(from_sums)),
+        };
+        let review = review.unwrap();
+        if review.is_certified() {
+            return periods.len() as u64 * VISITORS;
+        }
+        let counts = deal(VISITORS, review.split(), &mut rng);
+        let rows = [0, 1].map(|arm| {
+            let count = counts[arm] as f64;
+            let mean = [10.05, 10.0][arm] + rng.sample::<f64, _>(StandardNormal) / count.sqrt();
+            let variance = rng.sample(ChiSquared::new(count - 1.0).unwrap()) / (count - 1.0);
+            let rewards = Summary::new(counts[arm], mean, variance).unwrap();
+            let (pulls, sum, squares) = &mut sums[arm];
+            *pulls += counts[arm];
+            *sum += count * mean;
+            *squares += rewards.sum_of_squares() + count * mean * mean;
+            Totals::from(rewards)
+        });
+        periods.push(PeriodTotals::new(review.split(), rows));
+    }
+}
+
+fn print_models() {
+    println!("\n| Model | By period | Cumulative, even split | Stationary |");
+    for (name, problem) in [
+        ("bounded, 0 to 20", Problem::bounded(2, 0.0, 20.0)),
+        ("subgaussian", Problem::subgaussian(2, 1.0)),
+        ("gaussian", Problem::gaussian(2)),
+    ] {
+        let cells = [
+            (problem, Feed::Periods),
+            (problem, Feed::Cumulative),
+            (problem.stationary(), Feed::Cumulative),
+        ]
+        .map(|(problem, feed)| average(|seed| normal_pulls(problem, feed, seed)));
+        println!("| {name} | {} |", cells.join(" | "));
+    }
+}
+
+fn print_time() {
+    println!("\n| Arms | Periods | ns for each row | If stationary |");
+    for (arms, periods) in [(10, 1), (10, 28), (10_000, 1), (10_000, 28)] {
+        let row = |arm: usize| Totals::new(10_000, 0.3 + 0.1 * arm as f64 / arms as f64, 0.05);
+        let totals: Vec<Totals> = (0..arms).map(row).collect();
+        let table = vec![PeriodTotals::new(vec![1.0; arms], totals); periods];
+        let problem = Problem::bounded(arms, 0.0, 1.0);
+        let [drifting, stationary] = [problem, problem.stationary()].map(|problem| {
+            support::nanoseconds_each(|| {
+                let review = Monitor::new(problem, DELTA).review_periods(&table);
+                (review.unwrap().split().len() * periods) as u64
+            })
+        });
+        println!("| {arms} | {periods} | {drifting:.0} | {stationary:.0} |");
+    }
+}
+
+fn main() {
+    let named: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let tables: [(&str, fn()); 4] = [
+        ("service", print_service),
+        ("drift", print_drift),
+        ("models", print_models),
+        ("time", print_time),
+    ];
+    for (name, print) in tables {
+        if named.is_empty() || named.iter().any(|it| it == name) {
+            print();
+        }
+    }
+}
