@@ -183,3 +183,80 @@ impl Duel {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The expected wealth after one pull of two arms of one `mean`, of which the first has this
+    /// `share`. Each arm's noise is a list of values and their chances.
+    fn expected(sigma: Option<f64>, share: f64, mean: f64, noises: [&[(f64, f64)]; 2]) -> f64 {
+        let (lesser, meetings) = (share.min(1.0 - share), Vec::new());
+        let duel = Duel { meetings, sigma };
+        let side = |(share, sign, noise): (f64, f64, &[(f64, f64)])| -> f64 {
+            let wealth = |&(noise, chance): &(f64, f64)| -> f64 {
+                let hand = |count: f64| -> Hand {
+                    Hand {
+                        count,
+                        squares: 0.0,
+                        excess: [sign * (mean + noise); 2],
+                    }
+                };
+                let meeting = Meeting {
+                    hands: [hand(lesser / share), hand(0.0)],
+                    exposure: lesser,
+                    hindsight: None,
+                };
+                chance * duel.winnings(&meeting, 1.0, 0.0).exp()
+            };
+            share * noise.iter().map(wealth).sum::<f64>()
+        };
+        side((share, 1.0, noises[0])) + side((1.0 - share, -1.0, noises[1]))
+    }
+
+    /// The greatest of [`expected`] over shares, means and pairs of `noises`.
+    fn greatest(sigma: Option<f64>, noises: &[Vec<(f64, f64)>]) -> f64 {
+        let mut greatest = 0.0f64;
+        for (share, step) in [0.5, 0.1]
+            .into_iter()
+            .flat_map(|share| (-20..=20).map(move |step| (share, step)))
+        {
+            for (a, b) in noises
+                .iter()
+                .flat_map(|a| noises.iter().map(move |b| (a, b)))
+            {
+                greatest = greatest.max(expected(sigma, share, 0.07 * f64::from(step), [a, b]));
+            }
+        }
+        greatest
+    }
+
+    #[test]
+    fn the_bet_is_fair_to_normal_arms_of_any_variances() {
+        let density = |z: f64| -> f64 { (-0.5 * z * z).exp() / (2.0 * PI).sqrt() };
+        let normal = |deviation: f64| -> Vec<(f64, f64)> {
+            let points = (-80..=80).map(|step| 0.1 * f64::from(step));
+            points.map(|z| (deviation * z, 0.1 * density(z))).collect()
+        };
+        let noises = [0.0, 0.3, 0.6, 1.0, 1.7, 3.0].map(normal);
+        assert!((0.999..1.0 + 1e-9).contains(&greatest(None, &noises)));
+        // A sigma of 0 has the smaller penalty, and pays nothing for shape.
+        assert!(greatest(Some(0.0), &noises) > 1.05);
+    }
+
+    #[test]
+    fn the_bet_is_fair_to_subgaussian_arms_of_any_shapes() {
+        for sigma in [0.1, 0.5, 1.0] {
+            let coin = |chance: f64| -> Vec<(f64, f64)> {
+                let width = sigma / (chance * (1.0 - chance)).sqrt();
+                vec![
+                    ((1.0 - chance) * width, chance),
+                    (-chance * width, 1.0 - chance),
+                ]
+            };
+            let noises = [vec![(0.0, 1.0)], coin(0.5), coin(0.1), coin(0.9)];
+            assert!(greatest(Some(sigma), &noises) <= 1.0);
+            assert!(greatest(Some(0.0), &noises) > 1.0);
+        }
+    }
+}

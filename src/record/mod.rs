@@ -13,6 +13,8 @@ mod normal;
 mod reading;
 mod samples;
 pub(crate) mod scores;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use bet::log_wealth;
 pub(crate) use contrast::MEMORY;
