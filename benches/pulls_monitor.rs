@@ -37,7 +37,8 @@ fn print_service() {
         ("0.15, 29 x 0.10", &needle, 2_000),
     ] {
         let problem = Problem::binary(rates.len());
-        let [drifting, stationary] = [problem, problem.stationary()].map(|it| Monitor::new(it, DELTA));
+        let [drifting, stationary] =
+            [problem, problem.stationary()].map(|it| Monitor::new(it, DELTA));
         let service = Service::new(rates, visitors, usize::MAX);
         let cells = [
             (drifting, Feed::Periods),
@@ -100,7 +101,10 @@ fn print_drift() {
                     let (review, pulls) = service.run(monitor, feed, seed);
                     let is_wrong = review.certified().is_some_and(|arm| arm > 0);
                     let part = 0.5 / SEEDS as f64;
-                    (wrong + 100.0 * part * f64::from(is_wrong), total + part * pulls as f64)
+                    (
+                        wrong + 100.0 * part * f64::from(is_wrong),
+                        total + part * pulls as f64,
+                    )
                 })
             });
             let ratio = pulls / *flat.get_or_insert(pulls);
@@ -200,7 +204,10 @@ fn print_time() {
 }
 
 fn main() {
-    let named: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let named: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|it| !it.starts_with('-'))
+        .collect();
     let tables: [(&str, fn()); 4] = [
         ("service", print_service),
         ("drift", print_drift),

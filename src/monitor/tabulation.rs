@@ -12,6 +12,7 @@ use crate::error::{Error, MAX_PULLS, Result, check_size, require_condition};
 use crate::instance::{Problem, Setting};
 use crate::outcome::{Question, greatest_deficit};
 use crate::record::{Cell, History, LEVEL_SHARE, Reading, least_normal_mean, quotient, widest_gap};
+use crate::stats::Summary;
 
 /// So many zeros and nothing else are no accident of rounding.
 const MANY_ZEROS: u64 = 5;
@@ -253,12 +254,12 @@ fn impossible(problem: Problem, period: Option<usize>, arm: usize, row: &Totals)
     Error::ImpossibleSummary { reason }
 }
 
-/// Whether one row is nothing but zeros while another scatters by more than its mean. That is
-/// how rare orders look, and an arm that has had none yet would pass for a constant one.
+/// Whether one row is nothing but zeros, while all are or another scatters by more than its mean.
+/// That is how rare orders look, and an arm that has had none yet would pass for a constant one.
 fn is_mostly_zero(periods: &[PeriodTotals]) -> bool {
-    let mut rows = rows(periods).filter_map(|row| row.summary().ok());
-    let is_zeros = rows
-        .clone()
-        .any(|row| row.count() >= MANY_ZEROS && row.mean() == 0.0 && row.variance() == 0.0);
-    is_zeros && rows.any(|row| row.variance() > row.mean().powi(2))
+    let rows = rows(periods).filter_map(|row| row.summary().ok());
+    let is_zeros = |row: &Summary| -> bool { row.mean() == 0.0 && row.variance() == 0.0 };
+    let (zeros, others): (Vec<Summary>, Vec<Summary>) = rows.partition(is_zeros);
+    zeros.iter().any(|row| row.count() >= MANY_ZEROS)
+        && (others.is_empty() || others.iter().any(|row| row.variance() > row.mean().powi(2)))
 }

@@ -96,7 +96,8 @@ pub(crate) fn least_normal_mean(rewards: &Summary, level: f64) -> f64 {
     }
     let scatter = Scatter {
         squares: rewards.sum_of_squares(),
-        freedom: rewards.weight() - 1.0,
+        // Means that follow the earlier rewards could hide this much scatter.
+        freedom: rewards.weight() - 1.0 - rewards.weight().ln(),
     };
     let sums = Sums {
         total: rewards.sum(),

@@ -44,7 +44,13 @@ pub struct Service<'a> {
 impl<'a> Service<'a> {
     /// With no drift and no lag.
     pub fn new(rates: &'a [f64], visitors: u64, periods: usize) -> Self {
-        Self { rates, curve: FLAT, visitors, periods, lag: 0 }
+        Self {
+            rates,
+            curve: FLAT,
+            visitors,
+            periods,
+            lag: 0,
+        }
     }
 
     /// Follows the suggested split up to the first certificate, and shows `watch` each review.
@@ -90,7 +96,12 @@ impl<'a> Service<'a> {
     }
 
     /// Each arm's successes and trials in one period.
-    fn serve(&self, period: usize, shares: &[f64], rng: &mut Xoshiro256PlusPlus) -> Vec<(u64, u64)> {
+    fn serve(
+        &self,
+        period: usize,
+        shares: &[f64],
+        rng: &mut Xoshiro256PlusPlus,
+    ) -> Vec<(u64, u64)> {
         let mut rows = vec![(0, 0); shares.len()];
         for slice in 0..SLICES {
             let time = period as f64 + (slice as f64 + 0.5) / SLICES as f64;
