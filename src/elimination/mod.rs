@@ -23,11 +23,9 @@ mod select;
 mod sweeps;
 
 pub(crate) use halving::Halving;
-pub(crate) use knockout::{Knockout, Knockout as Bracket};
+pub(crate) use knockout::Knockout;
 pub(crate) use one_by_one::OneByOne;
 pub use schedule::{Round, Schedule};
 pub(crate) use schedule::{rounds_to_reach, shrink};
-pub(crate) use search::{
-    EliminationSearch, Scheduler, Scheduler as Plan, elimination_preset, pull_one,
-};
+pub(crate) use search::{EliminationSearch, Scheduler, pull_one};
 pub(crate) use sweeps::Sweeps;

@@ -8,7 +8,7 @@ use crate::outcome::{Guarantee, Report, Standing, StopReason};
 use crate::stats::Summary;
 use rand::{RngExt, SeedableRng};
 
-/// An algorithm that is one schedule for each setting.
+/// An algorithm that is one schedule for each setting. Its search is an [`EliminationSearch`].
 pub trait Scheduler: Clone {
     /// Whether the first round's arms are drawn with replacement, instead of being all of them.
     const SUBSAMPLES: bool = false;
@@ -29,45 +29,22 @@ pub trait Scheduler: Clone {
     }
 }
 
-/// Makes a [`Scheduler`] an algorithm. `$instance` is as for `inherent_run`.
-macro_rules! elimination_preset {
-    ($plan:ty, $instance:ident) => {
-        impl $plan {
-            $crate::algorithm::inherent_run!($instance);
-        }
-
-        impl $crate::algorithm::Algorithm for $plan {
-            type Search = $crate::elimination::EliminationSearch<Self>;
-
-            #[inline]
-            fn start(
-                &self,
-                setting: $crate::instance::Setting,
-                seed: u64,
-            ) -> $crate::error::Result<Self::Search> {
-                $crate::elimination::EliminationSearch::start(self.clone(), setting, seed)
-            }
-        }
-    };
-}
-pub(crate) use elimination_preset;
-
 /// One run of an elimination algorithm.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct EliminationSearch<P> {
-    plan: P,
+pub struct EliminationSearch<S> {
+    scheduler: S,
     knockout: Knockout,
     /// An arm's merit is the last round in which it was pulled, from 1.
     standings: Vec<Standing>,
     rng: SearchRng,
 }
 
-impl<P: Scheduler> EliminationSearch<P> {
+impl<S: Scheduler> EliminationSearch<S> {
     #[inline]
-    pub(crate) fn start(plan: P, setting: Setting, seed: u64) -> Result<Self> {
+    pub(crate) fn start(scheduler: S, setting: Setting, seed: u64) -> Result<Self> {
         let mut search = Self {
-            plan,
+            scheduler,
             knockout: Knockout::default(),
             standings: Vec::new(),
             rng: SearchRng::seed_from_u64(seed),
@@ -77,9 +54,10 @@ impl<P: Scheduler> EliminationSearch<P> {
 
     fn begin(&mut self, setting: Setting) -> Result<()> {
         let arms = setting.arms();
-        self.plan.plan(setting, self.knockout.schedule_mut())?;
+        (self.scheduler.goal()).map_or(Ok(()), |goal| goal.check(setting))?;
+        self.scheduler.plan(setting, self.knockout.schedule_mut())?;
         let entrants = 0..self.knockout.schedule().arms();
-        if P::SUBSAMPLES {
+        if S::SUBSAMPLES {
             self.knockout
                 .enter(entrants.map(|_| self.rng.random_range(0..arms)));
         } else {
@@ -125,7 +103,7 @@ pub(crate) fn pull_one(
     Ok(Some(1))
 }
 
-impl<P: Scheduler> Search for EliminationSearch<P> {
+impl<S: Scheduler> Search for EliminationSearch<S> {
     #[inline]
     fn ask(&mut self, most: u64) -> Step {
         self.knockout.ask(most)
@@ -181,7 +159,7 @@ impl<P: Scheduler> Search for EliminationSearch<P> {
             report.standings[arm].merit = self.merit_of_survivors();
         }
         report.top = self.knockout.schedule().finalists();
-        report.goal = self.plan.goal();
+        report.goal = self.scheduler.goal();
         // A retired survivor may have knocked out the best of the rest, so nothing is certified.
         let certifies = report.goal.is_some() && !self.knockout.has_retired();
         report.stop = match (self.knockout.is_finished(), certifies) {
@@ -210,10 +188,13 @@ impl<P: Scheduler> Search for EliminationSearch<P> {
             && self.standings.iter().all(Standing::is_intact)
             && pulls <= self.knockout.schedule().total_pulls().min(MAX_PULLS).into();
         require_intact(possible, "an arm's totals are impossible")?;
-        let planned = self.plan.preview(setting.into()).is_ok_and(|schedule| {
-            schedule.arms() == self.knockout.schedule().arms()
-                && schedule.finalists() == self.knockout.schedule().finalists()
-        });
+        let planned = self
+            .scheduler
+            .preview(setting.into())
+            .is_ok_and(|schedule| {
+                schedule.arms() == self.knockout.schedule().arms()
+                    && schedule.finalists() == self.knockout.schedule().finalists()
+            });
         require_intact(planned, "the schedule is not the algorithm's")?;
         self.knockout
             .validate(setting.arms(), outstanding.iter().copied())

@@ -83,10 +83,6 @@ impl SequentialHalving {
     pub fn schedule(&self, arms: usize) -> Result<Schedule> {
         self.preview(Problem::new(arms))
     }
-
-    pub(crate) fn plan_for(&self, arms: usize, schedule: &mut Schedule) -> Result<()> {
-        self.0.plan(arms, schedule)
-    }
 }
 
 impl Scheduler for SequentialHalving {

@@ -93,14 +93,24 @@ impl Claims {
         };
         // Trying the closest opponent first settles most arms with one test.
         let (leaders, rivals) = ranking.split_at(top.min(ranking.len()));
-        let mut doubted: Vec<usize> = (rivals.iter().copied())
-            .filter(|&rival| !leaders.iter().rev().all(|&leader| holds(leader, rival)))
-            .collect();
-        let leaders: Vec<usize> = (leaders.iter().rev().copied())
-            .filter(|&leader| !doubted.iter().all(|&rival| holds(leader, rival)))
-            .collect();
-        doubted.splice(..0, leaders);
-        doubted
+        let (mut is_doubted, mut doubted_rivals) = (vec![false; leaders.len()], Vec::new());
+        for &rival in rivals {
+            if let Some(place) = leaders.iter().rposition(|&leader| !holds(leader, rival)) {
+                is_doubted[place] = true;
+                doubted_rivals.push(rival);
+            }
+        }
+        let doubted_leaders =
+            leaders
+                .iter()
+                .zip(is_doubted)
+                .rev()
+                .filter(|&(&leader, is_doubted)| {
+                    is_doubted || !doubted_rivals.iter().all(|&rival| holds(leader, rival))
+                });
+        let mut in_doubt: Vec<usize> = doubted_leaders.map(|(&leader, _)| leader).collect();
+        in_doubt.append(&mut doubted_rivals);
+        in_doubt
     }
 
     fn review_bar(&mut self, field: &Field, delta: f64) -> Vec<usize> {

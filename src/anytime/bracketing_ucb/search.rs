@@ -8,7 +8,7 @@ use crate::anytime::checks::validate_arms;
 use crate::concentration::IteratedLogRadius;
 use crate::error::{MAX_ARMS, Result, check_budget, check_delta, require_intact};
 use crate::instance::Setting;
-use crate::outcome::{Report, Standing, StopReason};
+use crate::outcome::{Guarantee, Report, Standing, StopReason};
 use crate::stats::Summary;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -173,6 +173,7 @@ impl Search for BracketingSearch {
     }
 
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
+        Guarantee::best_arm(self.algorithm.delta).check(setting)?;
         let (sigma, radius) = self.algorithm.scale(setting)?;
         self.sigma = sigma;
         self.bonus.reset(radius);

@@ -225,3 +225,66 @@ impl Duel {
         }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::instance::Problem;
+    use proptest::prelude::*;
+
+    fn duel(rounds: impl IntoIterator<Item = (f64, f64)>) -> Duel {
+        let mut duel = Duel::default();
+        (duel.leader.rewards, duel.rival.rewards) = rounds.into_iter().unzip();
+        (duel.leader.per_round, duel.rival.per_round) = (1, 1);
+        duel
+    }
+
+    fn quantile(level: f64) -> Quantile {
+        Quantile::of(Problem::new(2).quantile(level).setting().unwrap())
+    }
+
+    #[test]
+    fn the_bet_is_exactly_fair_when_only_the_order_decides() {
+        const ROUNDS: u32 = 10;
+        let wealth = |orders: u32| -> f64 {
+            let round = |round: u32| -> (f64, f64) {
+                let (low, high) = (f64::from(round % 3), f64::from(3 + round % 4));
+                if orders >> round & 1 == 0 {
+                    (low, high - 2.0)
+                } else {
+                    (high, low - 2.0)
+                }
+            };
+            duel((0..ROUNDS).map(round))
+                .plan_stages(quantile(0.5))
+                .bet(2.0)
+        };
+        let mean = (0..1 << ROUNDS).map(wealth).sum::<f64>() / f64::from(1 << ROUNDS);
+        assert!(
+            (mean - 1.0).abs() < 1e-9 && wealth(u32::MAX) > 20.0,
+            "{mean}"
+        );
+    }
+
+    proptest! {
+        #[test]
+        fn the_least_lead_is_that_of_a_search_over_all_places(
+            rounds in prop::collection::vec((0..9_u8, 0..9_u8), 0..50),
+            level in 0.2..0.8_f64,
+            odds in 1.5..40.0_f64,
+        ) {
+            let mut duel = duel(rounds.iter().map(|&(a, b)| (a.into(), b.into())));
+            let bets = duel.count_bets(quantile(level));
+            let places = || (0..9).map(f64::from).chain([-1e9, 1e9]);
+            let mut least = f64::INFINITY;
+            for (own, other) in places().flat_map(|own| places().map(move |other| (own, other))) {
+                let at_most = duel.leader.rewards.iter().filter(|&&it| it <= own).count();
+                let below = duel.rival.rewards.iter().filter(|&&it| it < other).count();
+                if bets[0].wealth_with(at_most, &bets[1], below) < odds {
+                    least = least.min(own - other);
+                }
+            }
+            prop_assert_eq!(duel.lead_by_ranks(&bets, odds).max(-99.0), least.max(-99.0));
+        }
+    }
+}

@@ -52,14 +52,22 @@ impl Samples {
     /// rounds that the two shared, so that an arm gains nothing from when it was pulled.
     pub(crate) fn estimates(&self, setting: Setting, anchor: Option<usize>) -> Vec<Estimate> {
         let (quantile, mut buffer) = (Quantile::of(setting), Vec::new());
+        let finished = self.finished;
         let mut shared = |arm: usize, other: usize| -> Estimate {
-            self.arms[arm].gather(&self.arms[other], self.finished, f64::NAN, &mut buffer);
+            self.arms[arm].gather(&self.arms[other], finished, f64::NAN, &mut buffer);
             Estimate::of(quantile, &mut buffer)
         };
         let anchor = anchor.map(|anchor| (anchor, shared(anchor, anchor)));
         let estimate = |arm: usize| -> Estimate {
-            let adjusted = anchor
-                .map(|(anchor, overall)| shared(arm, anchor).shifted(shared(anchor, arm), overall));
+            let adjusted = anchor.map(|(anchor, overall)| {
+                if arm == anchor {
+                    overall
+                } else if self.arms[arm].has_rounds_of(&self.arms[anchor]) {
+                    shared(arm, anchor)
+                } else {
+                    shared(arm, anchor).shifted(shared(anchor, arm), overall)
+                }
+            });
             let own =
                 || -> Estimate { Estimate::of(quantile, &mut self.arms[arm].known().collect()) };
             adjusted

@@ -128,3 +128,41 @@ pub(super) fn first_count(most: usize, mut holds: impl FnMut(usize) -> bool) -> 
     let first = first_integer(most as u64 + 1, |next| holds(next as usize - 1));
     first.map_or(most + 1, |next| next as usize - 1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::ln_choose;
+
+    #[test]
+    fn every_bet_is_exactly_fair_at_the_true_quantile() {
+        for (level, is_mirrored) in [(0.5, false), (0.9, false), (0.9, true)] {
+            let quantile = Quantile { level, is_mirrored };
+            let share = if is_mirrored { 1.0 - level } else { level };
+            let mean = |count: i32, wealth: &dyn Fn(usize) -> f64| -> f64 {
+                let chance = |below: i32| -> f64 {
+                    ln_choose(count as _, below as _).exp()
+                        * share.powi(below)
+                        * (1.0 - share).powi(count - below)
+                };
+                (0..=count)
+                    .map(|below| chance(below) * wealth(below as usize))
+                    .sum()
+            };
+            let (few, many) = (
+                CountBet::on_few(quantile, 12, 1),
+                CountBet::on_many(quantile, 36, 3),
+            );
+            let together = mean(12, &|own| {
+                mean(36, &|other| few.wealth_with(own, &many, other))
+            });
+            for wealth in [
+                mean(12, &|own| few.wealth(own)),
+                mean(36, &|own| many.wealth(own)),
+                together,
+            ] {
+                assert!((wealth - 1.0).abs() < 1e-9, "{wealth}");
+            }
+        }
+    }
+}

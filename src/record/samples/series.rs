@@ -55,6 +55,10 @@ impl Series {
         self.spans.first().is_none_or(|span| span.start > 0)
     }
 
+    pub(super) fn has_rounds_of(&self, other: &Self) -> bool {
+        self.spans == other.spans
+    }
+
     /// Takes part in a later `round`, and returns the slots for its rewards.
     pub(crate) fn join(&mut self, round: u32) -> Range<usize> {
         match self.spans.last_mut() {
