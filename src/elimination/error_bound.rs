@@ -1,4 +1,4 @@
-//! The chance that a schedule misses the best arms. `docs/reference/elimination.md` has the proof.
+//! The chance that a schedule misses the best arms. `docs/proofs/elimination.md` has the proof.
 
 use super::Schedule;
 use crate::complexity::Gaps;

@@ -1,4 +1,4 @@
-//! How far below a good arm a schedule can end. `docs/reference/elimination.md` has the proof.
+//! How far below a good arm a schedule can end. `docs/proofs/elimination.md` has the proof.
 
 use super::Schedule;
 use crate::complexity::Gaps;

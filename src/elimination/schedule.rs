@@ -41,7 +41,7 @@ pub struct Round {
 /// One batch for each survivor of each round, and memory linear in the arms.
 ///
 /// # Source
-/// `docs/reference/elimination.md` proves the bounds.
+/// `docs/proofs/elimination.md` proves the bounds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Schedule {
