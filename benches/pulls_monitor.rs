@@ -1,6 +1,6 @@
-//! What a monitor needs to certify, how often it errs under drift, and the time of a review.
+//! What a monitor needs to certify, how often it errs under drift, and the gaps of a run.
 //!
-//! Name any of `service`, `drift`, `models` and `time` to print only those tables.
+//! Name any of `service`, `drift`, `models`, `time`, `gaps` and `epsilons` to print only those tables.
 
 mod support;
 #[path = "../tests/monitor/traffic.rs"]
@@ -203,16 +203,96 @@ fn print_time() {
     }
 }
 
+/// How wide a run's gap is, and how often it misses, beside that of the same run's totals.
+fn print_gaps() {
+    println!(
+        "\n| Door | Curve | Width of the gap | From totals | Gap misses | Lift misses | From totals |"
+    );
+    let (rates, pulls) = ([0.33, 0.3, 0.3, 0.27], 20_000);
+    let doors = [
+        (
+            "with_confidence",
+            with_confidence(1e-12).max_pulls(pulls).boxed(),
+        ),
+        ("with_budget", with_budget(pulls).boxed()),
+    ];
+    for (door, algorithm) in doors {
+        for (name, curve) in [("flat", FLAT), ("spike", SPIKE), ("week", WEEK)] {
+            let mut sums = [0.0; 5];
+            for seed in 0..SEEDS {
+                let (mut noise, mut issued) = (rng(seed), 0.0);
+                let (mut rewards, mut levels) = ([(0, 0); 4], (f64::MAX, 0.0f64));
+                let mut arms = from_fn(4, |arm| {
+                    issued += 1.0;
+                    let level = curve(28.0 * issued / pulls as f64, &[]);
+                    levels = (levels.0.min(level), levels.1.max(level));
+                    let reward = noise.random_bool(level * rates[arm]);
+                    rewards[arm] = (rewards[arm].0 + u64::from(reward), rewards[arm].1 + 1);
+                    reward
+                })
+                .binary();
+                let outcome = algorithm.run(&mut arms, &mut rng(!seed)).unwrap();
+                let totals = rewards.map(|(k, n)| Totals::binary(k, n));
+                let monitor = Monitor::new(Problem::binary(4).stationary(), DELTA);
+                let review = monitor.common_cutoff().review(&totals).unwrap();
+                let [own, pooled] =
+                    [outcome.gap(0, 3, DELTA), review.gap(0, 3, DELTA)].map(Result::unwrap);
+                let (gap, lift) = (rates[0] - rates[3], rates[0] / rates[3] - 1.0);
+                let figures = [
+                    own.width(),
+                    pooled.width(),
+                    f64::from(own.low > gap * levels.1 || own.high < gap * levels.0),
+                    f64::from(!outcome.lift(0, 3, DELTA).unwrap().contains(lift)),
+                    f64::from(!review.lift(0, 3, DELTA).unwrap().contains(lift)),
+                ];
+                sums = std::array::from_fn(|it| sums[it] + figures[it] / SEEDS as f64);
+            }
+            let cells = sums.map(|figure| format!("{figure:.3}"));
+            println!("| {door} | {name} | {} |", cells.join(" | "));
+        }
+    }
+}
+
+/// The certified epsilon after 1,000 pulls an arm, of coins spread evenly from 0.2 to 0.8.
+fn print_epsilons() {
+    println!("\n| Arms | Top | Epsilon | ns for each arm | Epsilon if stationary |");
+    for (arms, top) in [
+        (100, 1),
+        (100, 50),
+        (1_000, 500),
+        (10_000, 1),
+        (10_000, 5_000),
+    ] {
+        let rates: Vec<f64> = (0..arms)
+            .map(|arm| 0.2 + 0.6 * arm as f64 / arms as f64)
+            .collect();
+        let (door, coins) = (
+            with_confidence(DELTA).top(top).max_pulls(1_000 * arms as u64),
+            Bandit::bernoulli(&rates).unwrap(),
+        );
+        let drifting = door.run(&mut coins.clone(), &mut rng(1)).unwrap();
+        let stationary = door.run(&mut coins.stationary(), &mut rng(1)).unwrap();
+        let (epsilon, time) = support::timed(|| drifting.certified_epsilon(DELTA).unwrap());
+        let (time, other) = (
+            time / arms as f64,
+            stationary.certified_epsilon(DELTA).unwrap(),
+        );
+        println!("| {arms} | {top} | {epsilon:.3} | {time:.0} | {other:.3} |");
+    }
+}
+
 fn main() {
     let named: Vec<String> = std::env::args()
         .skip(1)
         .filter(|it| !it.starts_with('-'))
         .collect();
-    let tables: [(&str, fn()); 4] = [
+    let tables: [(&str, fn()); 6] = [
         ("service", print_service),
         ("drift", print_drift),
         ("models", print_models),
         ("time", print_time),
+        ("gaps", print_gaps),
+        ("epsilons", print_epsilons),
     ];
     for (name, print) in tables {
         if named.is_empty() || named.iter().any(|it| it == name) {

@@ -15,7 +15,7 @@ const VARIANCE_DRIFT: f64 = 1e-5;
 /// Summaries of one arm that give no more evidence than its true one: `lowest` that its mean is
 /// high, and `highest` that it is low.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Bounds {
+pub(super) struct Extremes {
     pub(super) lowest: Summary,
     pub(super) highest: Summary,
 }
@@ -23,7 +23,7 @@ pub(super) struct Bounds {
 /// The least and the greatest value that a statistic can have.
 type Span = [f64; 2];
 
-impl Bounds {
+impl Extremes {
     /// The bounds of `row` under the declared `model`, unless no rewards could have made it.
     /// `rounding` is that of the means and of the variances.
     pub(super) fn of(row: &Totals, model: RewardModel, rounding: [Rounding; 2]) -> Option<Self> {

@@ -1,6 +1,5 @@
 //! Decisions from totals alone: each arm's, or each arm's in each period.
 
-mod answer;
 mod bounds;
 #[cfg(feature = "serde")]
 mod data;
@@ -9,6 +8,7 @@ mod period;
 mod review;
 mod rounding;
 mod row;
+mod selection;
 mod settings;
 mod split;
 mod tabulation;

@@ -1,7 +1,7 @@
 //! What the totals show, and what to do next.
 
-use super::answer::Answer;
 use super::estimates::{estimates, ranking};
+use super::selection::Selection;
 use super::settings::Shares;
 use super::tabulation::Tabulation;
 use super::{Monitor, PeriodTotals, split};
@@ -37,7 +37,8 @@ impl Review {
         let estimates = estimates(setting, monitor.question, &periods);
         let ranking = ranking(&estimates);
         let leader = Some(ranking[0]).filter(|&arm| estimates[arm].count() > 0 || arms == 1);
-        let Answer { selected, doubts } = Answer::new(&monitor, &totals, &estimates, &ranking);
+        let Selection { selected, doubts } =
+            Selection::new(&monitor, &totals, &estimates, &ranking);
         let mut weights = vec![0.0; arms];
         match (doubts.is_empty(), monitor.question) {
             (false, _) if leader.is_none() => weights.fill(1.0),

@@ -1,6 +1,6 @@
 //! The traffic split that settles the remaining doubts soonest.
 
-use super::answer::Doubt;
+use super::selection::Doubt;
 use crate::confidence::RewardModel;
 use crate::instance::Setting;
 use crate::stats::Summary;

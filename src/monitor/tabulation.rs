@@ -1,11 +1,11 @@
 //! Checked totals, and what they prove about an arm or a pair.
 
-use super::bounds::Bounds;
+use super::bounds::Extremes;
 use super::period::check_ratios;
 use super::rounding::Rounding;
 use super::row::Rewards;
 use super::settings::Shares;
-use super::unbounded::Duel;
+use super::unbounded::Matchup;
 use super::{Monitor, PeriodTotals, Totals};
 use crate::confidence::{Domain, Interval, Inversion, PairTest, RewardModel};
 use crate::error::{Error, MAX_PULLS, Result, check_size, require_condition};
@@ -35,7 +35,7 @@ pub(super) struct Tabulation {
     /// Whether the arms' totals may stop at different moments, if the problem is stationary.
     per_arm_order: bool,
     /// Each arm over all the periods.
-    pub pooled: Vec<Bounds>,
+    pub pooled: Vec<Extremes>,
     /// The periods at their lowest, unless the problem is stationary.
     lowest: History,
     /// The same at their highest, if that differs.
@@ -59,9 +59,9 @@ impl Tabulation {
         if flaw.is_some() {
             bounds.clear();
         }
-        let pool = |arm: usize| -> Bounds {
-            let parts: Vec<Bounds> = bounds.iter().map(|period| period[arm]).collect();
-            Bounds::pooled(&parts, model)
+        let pool = |arm: usize| -> Extremes {
+            let parts: Vec<Extremes> = bounds.iter().map(|period| period[arm]).collect();
+            Extremes::pooled(&parts, model)
         };
         let [mut lowest, mut highest] = [History::default(), History::default()];
         for (period, bounds) in periods
@@ -122,7 +122,7 @@ impl Tabulation {
             } else if self.model.range().is_some() {
                 self.reading().least_gap(a, b, level) > lead
             } else {
-                Duel::new(self.reading(), a, b).log_evidence(lead) >= level
+                Matchup::new(self.reading(), a, b).log_evidence(lead) >= level
             }
         }
     }
@@ -132,7 +132,7 @@ impl Tabulation {
     pub(super) fn means(&self, delta: f64) -> Vec<Interval> {
         let arms = self.setting.arms();
         let inversion = Inversion::new(self.model, delta, arms);
-        let mean = |arm: &Bounds| -> Interval {
+        let mean = |arm: &Extremes| -> Interval {
             if self.model != RewardModel::Gaussian || self.setting.is_stationary() {
                 return invert(&inversion, arm);
             }
@@ -156,7 +156,7 @@ impl Tabulation {
                 let (a, b) = (&self.pooled[a].lowest, &self.pooled[b].highest);
                 0.0 - greatest_deficit(&test, a, b, widest_gap(self.model))
             } else {
-                Duel::new(self.reading(), a, b).lower_bound(2f64.ln() - delta.ln())
+                Matchup::new(self.reading(), a, b).lower_bound(2f64.ln() - delta.ln())
             }
         });
         Interval {
@@ -181,7 +181,7 @@ impl Tabulation {
     }
 }
 
-fn invert(inversion: &Inversion, arm: &Bounds) -> Interval {
+fn invert(inversion: &Inversion, arm: &Extremes) -> Interval {
     let mut interval = inversion.interval(&arm.lowest);
     if arm.highest != arm.lowest {
         interval.high = inversion.interval(&arm.highest).high;
@@ -198,7 +198,7 @@ fn bounds_of(
     monitor: &Monitor,
     periods: &[PeriodTotals],
     model: RewardModel,
-) -> Result<Vec<Vec<Bounds>>> {
+) -> Result<Vec<Vec<Extremes>>> {
     let pulls = rows(periods)
         .map(Totals::issued)
         .fold(0, u64::saturating_add);
@@ -218,8 +218,8 @@ fn bounds_of(
     let declared = problem.model().unwrap_or(model);
     for (index, period) in periods.iter().enumerate() {
         let index = (periods.len() > 1).then_some(index);
-        let of_row = |(arm, row): (usize, &Totals)| -> Result<Bounds> {
-            match Bounds::of(row, declared, rounding) {
+        let of_row = |(arm, row): (usize, &Totals)| -> Result<Extremes> {
+            match Extremes::of(row, declared, rounding) {
                 Some(bounds) if problem.is_minimizing() => Ok(bounds.negated()),
                 Some(bounds) => Ok(bounds),
                 None => Err(impossible(problem, index, arm, row)),

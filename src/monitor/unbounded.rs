@@ -32,7 +32,7 @@ const DOUBLINGS: usize = 64;
 
 /// One arm in one period, as seen from the baseline and signed so that higher wins.
 #[derive(Clone, Copy, Debug)]
-struct Hand {
+struct Showing {
     /// The count, thinned to what the arm with the lesser share would get.
     count: f64,
     squares: f64,
@@ -42,7 +42,7 @@ struct Hand {
 
 #[derive(Clone, Copy, Debug)]
 struct Meeting {
-    hands: [Hand; 2],
+    showings: [Showing; 2],
     /// The pair's pulls, times the lesser of its two shares of them.
     exposure: f64,
     /// The baseline, if it came from this period's own rewards and has to be paid for.
@@ -51,12 +51,12 @@ struct Meeting {
 
 /// The periods that two arms shared, for bets that the first is ahead.
 #[derive(Clone, Debug)]
-pub(super) struct Duel {
+pub(super) struct Matchup {
     meetings: Vec<Meeting>,
     sigma: Option<f64>,
 }
 
-impl Duel {
+impl Matchup {
     pub(super) fn new(reading: Reading<'_>, a: usize, b: usize) -> Self {
         let highest = reading.highest.unwrap_or(reading.lowest);
         let (mut meetings, mut recent) = (Vec::new(), None::<(f64, f64)>);
@@ -77,8 +77,8 @@ impl Duel {
             }
             let level = mean_a + (mean_b - mean_a) * (of_b / count);
             let (memory, baseline) = recent.unwrap_or((0.0, level));
-            let hand = |ends: [&Cell; 2], count: f64, sign: f64| -> Hand {
-                Hand {
+            let showing = |ends: [&Cell; 2], count: f64, sign: f64| -> Showing {
+                Showing {
                     count,
                     squares: ends[0].rewards.sum_of_squares() * lesser / ends[0].share,
                     excess: ends.map(|cell| sign * cell.rewards.mean_above(baseline)),
@@ -86,7 +86,7 @@ impl Duel {
             };
             let pulls = a[0].rewards.weight() + b[0].rewards.weight();
             meetings.push(Meeting {
-                hands: [hand(a, of_a, 1.0), hand(b, of_b, -1.0)],
+                showings: [showing(a, of_a, 1.0), showing(b, of_b, -1.0)],
                 exposure: pulls * lesser / (a[0].share + b[0].share),
                 hindsight: recent.is_none().then_some(level),
             });
@@ -121,8 +121,8 @@ impl Duel {
 
     /// A gap against which the evidence reaches `level` nats, and which is nearly the greatest.
     pub(super) fn lower_bound(&self, level: f64) -> f64 {
-        let count: f64 = (self.meetings.iter().flat_map(|meeting| meeting.hands))
-            .map(|hand| hand.count)
+        let count: f64 = (self.meetings.iter().flat_map(|meeting| meeting.showings))
+            .map(|showing| showing.count)
             .sum();
         let estimate = 2.0 * self.coefficients(0.0).0 / count;
         let error = self.coefficients(estimate).1.sqrt() / count;
@@ -140,10 +140,10 @@ impl Duel {
         let (mut gain, mut cost) = (0.0, 0.0);
         for meeting in &self.meetings {
             cost += self.shape_cost(meeting);
-            for hand in &meeting.hands {
-                let excess = hand.excess[0].min(hand.excess[1]) - 0.5 * gap;
-                gain += hand.count * excess;
-                cost += self.penalty() * (hand.squares + hand.count * excess * excess);
+            for showing in &meeting.showings {
+                let excess = showing.excess[0].min(showing.excess[1]) - 0.5 * gap;
+                gain += showing.count * excess;
+                cost += self.penalty() * (showing.squares + showing.count * excess * excess);
             }
         }
         (gain, cost)
@@ -153,18 +153,19 @@ impl Duel {
     fn winnings(&self, meeting: &Meeting, stake: f64, gap: f64) -> f64 {
         let penalty = self.penalty();
         let mut won = -stake * (stake * self.shape_cost(meeting));
-        for hand in &meeting.hands {
-            let [first, second] = hand.excess.map(|excess| {
+        for showing in &meeting.showings {
+            let [first, second] = showing.excess.map(|excess| {
                 let y = stake * (excess - 0.5 * gap);
                 y - penalty * y * y
             });
-            won += hand.count * first.min(second) - penalty * stake * (stake * hand.squares);
+            won += showing.count * first.min(second) - penalty * stake * (stake * showing.squares);
         }
         let Some(baseline) = meeting.hindsight else {
             return won;
         };
         // Within `reach` stakes of this baseline, the winnings average a third of a nat less.
-        let reach = 1.0 / (penalty * (meeting.hands[0].count + meeting.hands[1].count)).sqrt();
+        let reach =
+            1.0 / (penalty * (meeting.showings[0].count + meeting.showings[1].count)).sqrt();
         let size = EVEN_BASELINES + stake * baseline.abs() + reach;
         let thinning = (1.0 + (size / EVEN_BASELINES).ln() / BASELINE_NATS).powi(2);
         let capital = reach / (BASELINE_NATS * size * thinning);
@@ -192,22 +193,22 @@ mod tests {
     /// `share`. Each arm's noise is a list of values and their chances.
     fn expected(sigma: Option<f64>, share: f64, mean: f64, noises: [&[(f64, f64)]; 2]) -> f64 {
         let (lesser, meetings) = (share.min(1.0 - share), Vec::new());
-        let duel = Duel { meetings, sigma };
+        let matchup = Matchup { meetings, sigma };
         let side = |(share, sign, noise): (f64, f64, &[(f64, f64)])| -> f64 {
             let wealth = |&(noise, chance): &(f64, f64)| -> f64 {
-                let hand = |count: f64| -> Hand {
-                    Hand {
+                let showing = |count: f64| -> Showing {
+                    Showing {
                         count,
                         squares: 0.0,
                         excess: [sign * (mean + noise); 2],
                     }
                 };
                 let meeting = Meeting {
-                    hands: [hand(lesser / share), hand(0.0)],
+                    showings: [showing(lesser / share), showing(0.0)],
                     exposure: lesser,
                     hindsight: None,
                 };
-                chance * duel.winnings(&meeting, 1.0, 0.0).exp()
+                chance * matchup.winnings(&meeting, 1.0, 0.0).exp()
             };
             share * noise.iter().map(wealth).sum::<f64>()
         };

@@ -1,7 +1,7 @@
 //! The sentence that says what a review has proved, and no more.
 
 use super::Review;
-use super::bounds::Bounds;
+use super::bounds::Extremes;
 use super::tabulation::Flaw;
 use crate::outcome::{Guarantee, Outcome, Report, Scope, Standing, StopReason};
 use crate::stats::Summary;
@@ -56,7 +56,7 @@ impl Review {
 
     /// What stands in the way of a certificate, if more pulls alone would not help.
     fn advice(&self) -> &'static str {
-        let is_blurred = |arm: &Bounds| -> bool {
+        let is_blurred = |arm: &Extremes| -> bool {
             arm.width() * arm.lowest.weight() > 2.0 * arm.lowest.sum_of_squares().sqrt()
                 && arm.lowest.sum_of_squares() > 0.0
         };

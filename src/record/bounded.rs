@@ -1,7 +1,7 @@
 //! Bets on rewards in a range.
 
 use super::bet::log_wealth;
-use super::contrast::{Leg, Step};
+use super::contrast::{Leg, Measurement};
 use super::history::Dealing;
 use super::ladder::{self, Rung};
 use crate::instance::Setting;
@@ -41,7 +41,7 @@ impl Bets {
         }
     }
 
-    pub(super) fn add(&mut self, step: &Step) {
+    pub(super) fn add(&mut self, step: &Measurement) {
         let (low, high) = self.range;
         // The places of two arms in a round depend on each other, which Cauchy-Schwarz undoes.
         let is_entangled = step.dealing == Dealing::Rounds
@@ -56,7 +56,7 @@ impl Bets {
         let middle = step.weight * signs * range.0.midpoint(range.1);
         let power = if is_entangled { 2.0 } else { 1.0 };
         for rung in &mut self.rungs {
-            let bet = Bet {
+            let bet = Play {
                 step,
                 stake: power * rung.stake,
                 range,
@@ -71,13 +71,13 @@ impl Bets {
 }
 
 /// One stake on one step.
-struct Bet<'a> {
-    step: &'a Step,
+struct Play<'a> {
+    step: &'a Measurement,
     stake: f64,
     range: (f64, f64),
 }
 
-impl Bet<'_> {
+impl Play<'_> {
     /// The least and the greatest baseline at which `leg` cannot lose too much.
     fn safe_baselines(&self, leg: &Leg) -> (f64, f64) {
         let ((low, high), reach) = (self.range, MOST_LOST / (self.stake * leg.scale));

@@ -10,7 +10,7 @@ pub(crate) const MEMORY: f64 = 50.0;
 /// How far counts may be from whole rounds by the rounding of shares alone.
 const SHARE_ERROR: f64 = 1e-9;
 
-/// One arm's part in a [`Step`].
+/// One arm's part in a [`Measurement`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Leg {
     pub rewards: Summary,
@@ -29,17 +29,17 @@ impl Leg {
     }
 }
 
-/// One period's measurement: the scaled rewards of each leg have an expected sum of `weight`
+/// One step of a comparison, from one period: the scaled rewards of each leg have an expected sum of `weight`
 /// times the arm's mean, with the leg's sign.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
+pub(super) struct Measurement {
     pub legs: [Leg; 2],
     pub weight: f64,
     pub dealing: Dealing,
     pub is_predicted: bool,
 }
 
-impl Step {
+impl Measurement {
     /// The same step with each leg's scale multiplied by its factor, which is -1, 0 or 1.
     pub(super) fn times(mut self, factors: [f64; 2]) -> Self {
         for (leg, factor) in self.legs.iter_mut().zip(factors) {
@@ -94,9 +94,9 @@ fn is_whole(dealing: Dealing, cell: &Cell, share: f64, pulls: f64) -> bool {
 
 impl History {
     /// The steps that measure the mean of `a` less that of `b`, from the periods that both were in.
-    pub(super) fn gap_steps(&self, a: usize, b: usize) -> Vec<Step> {
+    pub(super) fn gap_steps(&self, a: usize, b: usize) -> Vec<Measurement> {
         let mut recent = [Recent::default(); 2];
-        let step = |period: Period<'_>| -> Option<Step> {
+        let step = |period: Period<'_>| -> Option<Measurement> {
             let cells = [period.cell(a), period.cell(b)];
             let legs = [0, 1].map(|side| cells[side].map(|cell| recent[side].leg(cell, &period)));
             let (a, b, mut legs) = (cells[0]?, cells[1]?, [legs[0]?, legs[1]?]);
@@ -106,7 +106,7 @@ impl History {
             for (leg, scale) in legs.iter_mut().zip([other, -own]) {
                 (leg.baseline, leg.scale) = (leg.baseline.or(either), scale);
             }
-            (pulls > 0.0 && is_whole(period.dealing, a, own, pulls)).then_some(Step {
+            (pulls > 0.0 && is_whole(period.dealing, a, own, pulls)).then_some(Measurement {
                 legs,
                 weight: pulls * own * other,
                 dealing: period.dealing,
@@ -118,16 +118,16 @@ impl History {
 
     /// The steps that measure the level of `arm` with weights that all arms share: one for each
     /// period, up to the first that it missed.
-    pub(super) fn level_steps(&self, arm: usize) -> Vec<Step> {
+    pub(super) fn level_steps(&self, arm: usize) -> Vec<Measurement> {
         let mut recent = Recent::default();
-        let step = |period: Period<'_>| -> Option<Step> {
+        let step = |period: Period<'_>| -> Option<Measurement> {
             let (cell, pulls) = (period.cell(arm)?, period.pulls as f64);
             let even_share = 1.0 / period.cells.len() as f64;
             let leg = Leg {
                 scale: even_share / cell.share,
                 ..recent.leg(cell, &period)
             };
-            is_whole(period.dealing, cell, cell.share, pulls).then_some(Step {
+            is_whole(period.dealing, cell, cell.share, pulls).then_some(Measurement {
                 legs: [leg, Leg::default()],
                 weight: pulls * even_share,
                 dealing: period.dealing,

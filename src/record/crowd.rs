@@ -1,7 +1,7 @@
 //! A certified epsilon when there are too many pairs to test one by one.
 
-use super::account::Account;
-use super::contrast::Step;
+use super::contrast::Measurement;
+use super::gauge::Gauge;
 use super::history::History;
 use crate::confidence::RewardModel;
 use crate::instance::Setting;
@@ -50,7 +50,7 @@ impl History {
         level: f64,
     ) -> Vec<f64> {
         let steps = self.level_steps(arm);
-        let mut account = Account::open(setting, model, &steps);
+        let mut gauge = Gauge::open(setting, model, &steps);
         let (mut weight, mut variance, mut tightest) = (0.0, 0.0, (f64::INFINITY, 0));
         for (period, step) in steps.iter().enumerate() {
             weight += step.weight;
@@ -59,9 +59,9 @@ impl History {
                 tightest = (variance / (weight * weight), period + 1);
             }
         }
-        let bound_after = |step: &Step| -> f64 {
-            account.add(&step.times([sign; 2]));
-            account.lower_bound(level)
+        let bound_after = |step: &Measurement| -> f64 {
+            gauge.add(&step.times([sign; 2]));
+            gauge.lower_bound(level)
         };
         steps[..tightest.1].iter().map(bound_after).collect()
     }

@@ -1,6 +1,6 @@
 //! What a history proves about the gaps between its arms, at any time and under drift.
 
-use super::account::Account;
+use super::gauge::Gauge;
 use super::history::History;
 use super::intervals::widest_gap;
 use super::reading::Reading;
@@ -76,7 +76,7 @@ impl History {
     /// throughout". It is 0 without a model, and for normal rewards of unknown variance.
     pub(crate) fn log_evidence(&self, setting: Setting, a: usize, b: usize, slack: f64) -> f64 {
         setting.model().map_or(0.0, |model| {
-            Account::of(setting, model, &self.gap_steps(a, b)).log_evidence(-slack)
+            Gauge::of(setting, model, &self.gap_steps(a, b)).log_evidence(-slack)
         })
     }
 

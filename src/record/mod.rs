@@ -1,11 +1,11 @@
 //! What a run keeps besides each arm's totals, so that its arms can be compared like with like.
 
-mod account;
 mod bet;
 mod bounded;
 mod contrast;
 mod crowd;
 mod gaps;
+mod gauge;
 mod history;
 mod intervals;
 mod ladder;

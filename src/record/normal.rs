@@ -1,6 +1,6 @@
 //! Sums of rewards that have no range, and were dealt in rounds.
 
-use super::contrast::Step;
+use super::contrast::Measurement;
 use super::ladder::{self, Rung};
 use crate::stats::Summary;
 
@@ -55,7 +55,7 @@ pub(super) struct Sums {
 }
 
 impl Sums {
-    pub(super) fn add(&mut self, step: &Step) {
+    pub(super) fn add(&mut self, step: &Measurement) {
         let reference = step.legs[0].rewards.mean();
         let mut measured = (step.legs[0].sign() + step.legs[1].sign()) * reference;
         for (side, leg) in step.legs.iter().enumerate() {

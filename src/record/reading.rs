@@ -1,7 +1,7 @@
 //! Intervals from a history whose totals may be known only roughly.
 
-use super::account::Account;
-use super::contrast::Step;
+use super::contrast::Measurement;
+use super::gauge::Gauge;
 use super::history::History;
 use super::intervals::{quotient, widest_gap, within};
 use crate::confidence::{Interval, RewardModel};
@@ -46,7 +46,7 @@ impl Reading<'_> {
         if a == b {
             return Ok(gap);
         }
-        let steps = |history: &History| -> Vec<Step> { history.gap_steps(a, b) };
+        let steps = |history: &History| -> Vec<Measurement> { history.gap_steps(a, b) };
         let has_levels = steps(self.lowest).iter().all(|step| !step.is_predicted);
         require_condition("`lift`", has_levels, "pulls without predictions: use `gap`")?;
         let level = self.interval(&steps, [0.0, -1.0], LEVEL_SHARE * delta);
@@ -65,7 +65,7 @@ impl Reading<'_> {
     /// An interval for what `steps` measure once their legs are multiplied by `factors`.
     fn interval(
         &self,
-        steps: &dyn Fn(&History) -> Vec<Step>,
+        steps: &dyn Fn(&History) -> Vec<Measurement>,
         factors: [f64; 2],
         delta: f64,
     ) -> Interval {
@@ -78,7 +78,7 @@ impl Reading<'_> {
 
     fn lower_bound(
         &self,
-        steps: &dyn Fn(&History) -> Vec<Step>,
+        steps: &dyn Fn(&History) -> Vec<Measurement>,
         factors: [f64; 2],
         level: f64,
     ) -> f64 {
@@ -87,6 +87,6 @@ impl Reading<'_> {
         for (step, highest) in own.iter_mut().zip(self.highest.map_or(vec![], steps)) {
             step.allow_for(&highest);
         }
-        Account::of(self.setting, self.model, &own).lower_bound(level)
+        Gauge::of(self.setting, self.model, &own).lower_bound(level)
     }
 }

@@ -18,13 +18,13 @@ pub(super) struct Doubt {
 
 /// It is certified if there are no doubts.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Answer {
+pub(super) struct Selection {
     /// Best first.
     pub selected: Vec<usize>,
     pub doubts: Vec<Doubt>,
 }
 
-impl Answer {
+impl Selection {
     /// `ranking` orders the arms by their `estimates`.
     pub(super) fn new(
         monitor: &Monitor,

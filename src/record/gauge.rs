@@ -1,0 +1,80 @@
+//! The evidence that what some steps measure is high, under any reward model.
+
+use super::bounded::Bets;
+use super::contrast::Measurement;
+use super::history::Dealing;
+use super::ladder;
+use super::normal::Sums;
+use crate::confidence::RewardModel;
+use crate::instance::Setting;
+
+#[derive(Clone, Debug)]
+enum Mechanism {
+    Bounded(Bets),
+    Subgaussian(Sums, f64),
+    Normal(Sums),
+}
+
+/// Evidence about the weighted average of what the steps so far measure.
+#[derive(Clone, Debug)]
+pub(super) struct Gauge {
+    mechanism: Mechanism,
+    weight: f64,
+}
+
+impl Gauge {
+    /// An empty gauge, for some or all of `steps`.
+    pub(super) fn open(setting: Setting, model: RewardModel, steps: &[Measurement]) -> Self {
+        let weight = steps.iter().map(|step| step.weight).sum();
+        let mechanism = match (model.range(), model.sigma()) {
+            (Some(range), _) => Mechanism::Bounded(Bets::new(setting, range, weight)),
+            (None, Some(sigma)) => Mechanism::Subgaussian(Sums::default(), sigma),
+            (None, None) => Mechanism::Normal(Sums::default()),
+        };
+        Self {
+            mechanism,
+            weight: 0.0,
+        }
+    }
+
+    /// The gauge of all the `steps`.
+    pub(super) fn of(setting: Setting, model: RewardModel, steps: &[Measurement]) -> Self {
+        let mut gauge = Self::open(setting, model, steps);
+        steps.iter().for_each(|step| gauge.add(step));
+        gauge
+    }
+
+    pub(super) fn add(&mut self, step: &Measurement) {
+        match &mut self.mechanism {
+            Mechanism::Bounded(bets) => bets.add(step),
+            // Without a range, only fixed counts keep the level of the rewards out of a sum.
+            _ if step.dealing == Dealing::Independent => return,
+            Mechanism::Subgaussian(sums, _) | Mechanism::Normal(sums) => sums.add(step),
+        }
+        self.weight += step.weight;
+    }
+
+    /// The log of an e-process against the average being at most `value`. Normal rewards of
+    /// unknown variance give none.
+    pub(super) fn log_evidence(&self, value: f64) -> f64 {
+        match &self.mechanism {
+            Mechanism::Bounded(bets) => ladder::log_evidence(&bets.rungs, self.weight, value),
+            Mechanism::Subgaussian(sums, sigma) => {
+                ladder::log_evidence(&sums.rungs(*sigma), self.weight, value)
+            }
+            Mechanism::Normal(_) => 0.0,
+        }
+    }
+
+    /// A bound that the average ever falls below with a chance of at most `exp(-level)`.
+    pub(super) fn lower_bound(&self, level: f64) -> f64 {
+        match &self.mechanism {
+            _ if self.weight == 0.0 => f64::NEG_INFINITY,
+            Mechanism::Bounded(bets) => ladder::lower_bound(&bets.rungs, self.weight, level),
+            Mechanism::Subgaussian(sums, sigma) => {
+                ladder::lower_bound(&sums.rungs(*sigma), self.weight, level)
+            }
+            Mechanism::Normal(sums) => sums.normal_bound(self.weight, level),
+        }
+    }
+}
