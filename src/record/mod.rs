@@ -18,7 +18,7 @@ mod tests;
 
 pub(crate) use bet::log_wealth;
 pub(crate) use contrast::MEMORY;
-pub(crate) use gaps::check_pair;
+pub(crate) use gaps::{Beaten, check_pair};
 pub(crate) use history::{Cell, Dealing, History};
 pub(crate) use intervals::{quotient, widest_gap};
 pub(crate) use normal::least_normal_mean;
@@ -41,6 +41,9 @@ use crate::instance::Setting;
 pub(crate) struct Record {
     /// For arms that were pulled at random, with known shares.
     pub history: History,
+    /// Beside a history, the arms that the search has ruled out by bets of its own.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub beaten: Beaten,
     /// For arms that are judged by a quantile.
     #[cfg_attr(feature = "serde", serde(default))]
     pub samples: Samples,
@@ -54,6 +57,7 @@ impl Record {
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.history.clear();
+        self.beaten.arms.clear();
         self.scores.clear();
         self.samples.clear();
     }
@@ -66,6 +70,7 @@ impl Record {
     pub(crate) fn validate(&self, arms: usize) -> Result<()> {
         self.samples.validate(arms)?;
         self.scores.validate(arms)?;
+        self.beaten.validate(arms)?;
         self.history.validate(arms)
     }
 
@@ -115,7 +120,6 @@ impl Record {
                 .scores
                 .least_epsilon(setting, leaders, challengers, delta);
         }
-        self.history
-            .least_epsilon(setting, leaders, challengers, delta)
+        (self.history).least_epsilon(setting, leaders, challengers, &self.beaten, delta)
     }
 }

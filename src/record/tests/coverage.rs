@@ -1,7 +1,7 @@
 //! Intervals that are read after every period, while the level and the shares move together.
 
 use super::support::{assert_rate_at_most, rng, significantly_above};
-use super::{Cell, Dealing, History, push};
+use super::{Beaten, Cell, Dealing, History, push};
 use crate::instance::Problem;
 use crate::stats::Summary;
 use rand::RngExt;
@@ -149,7 +149,7 @@ fn the_least_epsilon_covers_a_wrong_answer_with_few_pairs_and_with_many() {
                 let history = crowd(&means, |arm| if arm == top { 3 } else { 6 }, seed);
                 let setting = problem.setting().unwrap();
                 history
-                    .least_epsilon(setting, &leaders, &challengers, DELTA)
+                    .least_epsilon(setting, &leaders, &challengers, &Beaten::default(), DELTA)
                     .unwrap()
             };
             let epsilons: Vec<f64> = (0..40).map(epsilon).collect();
@@ -172,8 +172,15 @@ fn a_crowd_with_a_clear_top_half_has_no_epsilon() {
     let setting = Problem::subgaussian(100, 1.0).setting().unwrap();
     let (good, bad): (Vec<usize>, Vec<usize>) = (0..100).partition(|&arm| arm < 50);
     assert_eq!(
-        history.least_epsilon(setting, &good, &bad, DELTA).unwrap(),
+        history
+            .least_epsilon(setting, &good, &bad, &Beaten::default(), DELTA)
+            .unwrap(),
         0.0
     );
-    assert!(history.least_epsilon(setting, &bad, &good, DELTA).unwrap() > 2.0);
+    assert!(
+        history
+            .least_epsilon(setting, &bad, &good, &Beaten::default(), DELTA)
+            .unwrap()
+            > 2.0
+    );
 }

@@ -1,6 +1,6 @@
 //! Which periods count, and which histories are possible.
 
-use super::{Cell, Dealing, History, push};
+use super::{Beaten, Cell, Dealing, History, push};
 use crate::instance::Problem;
 use crate::stats::Summary;
 
@@ -21,14 +21,29 @@ fn arms_that_never_shared_a_period_bound_nothing() {
     let setting = Problem::binary(3).setting().unwrap();
     assert_eq!(history.gap(setting, 0, 2, 0.05).unwrap().width(), 2.0);
     assert_eq!(
-        history.least_epsilon(setting, &[0], &[1, 2], 0.05).unwrap(),
+        history
+            .least_epsilon(setting, &[0], &[1, 2], &Beaten::default(), 0.05)
+            .unwrap(),
         1.0
     );
     assert_eq!(
-        history.least_epsilon(setting, &[0], &[1], 0.05).unwrap(),
+        history
+            .least_epsilon(setting, &[0], &[1], &Beaten::default(), 0.05)
+            .unwrap(),
         0.0
     );
     assert!(history.gap(setting, 0, 3, 0.05).is_err());
+    // A search's own proof against arm 2 stands in, for a claim that is no surer than it.
+    let beaten = Beaten {
+        arms: vec![2],
+        delta: 0.05,
+    };
+    let epsilon = |delta: f64| {
+        history
+            .least_epsilon(setting, &[0], &[1, 2], &beaten, delta)
+            .unwrap()
+    };
+    assert_eq!((epsilon(0.05), epsilon(0.01)), (0.0, 1.0));
 }
 
 #[test]

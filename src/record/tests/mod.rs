@@ -7,7 +7,7 @@ mod coverage;
 mod fairness;
 mod histories;
 
-use super::{Cell, Dealing, History};
+use super::{Beaten, Cell, Dealing, History};
 use crate::stats::Summary;
 
 /// Adds a period in which each arm has a share and a list of rewards.
