@@ -88,24 +88,20 @@ fn assert_finishes(study: &mut dyn AnyStudy, fixture: &Fixture, survives: bool) 
         study.tell(ticket, reward(problem, ticket)).unwrap();
     }
     let (outcome, end) = (study.outcome(), &fixture.end);
-    assert_eq!(
-        (outcome.stop_reason(), outcome.top().len()),
-        (end.stop, end.top.len())
-    );
+    let pays = !survives && !fixture.retired.is_empty();
+    let proved = end.certificate.and_then(|(delta, epsilon, rank)| {
+        let delta = delta * if pays { rank as f64 + 1.0 } else { 1.0 };
+        (!pays || delta <= 0.5).then_some((delta, epsilon, rank))
+    });
+    let is_void = end.certificate.is_some() && proved.is_none();
+    let stop = if is_void { StopReason::Completed } else { end.stop };
+    assert_eq!((outcome.stop_reason(), outcome.top().len()), (stop, end.top.len()));
     // The sampling may differ, but a study neither starts afresh nor loses its limit.
     match end.stop {
         StopReason::Certified => assert!(outcome.pulls() <= 2 * end.pulls + 50),
         _ => assert!(outcome.pulls().abs_diff(end.pulls) <= end.pulls / 100),
     }
     let found = (outcome.guarantee()).map(|found| (found.delta, found.epsilon, found.rank));
-    let proved = end.certificate.map(|(delta, epsilon, rank)| {
-        let pays = !survives && !fixture.retired.is_empty();
-        (
-            delta * if pays { rank as f64 + 1.0 } else { 1.0 },
-            epsilon,
-            rank,
-        )
-    });
     assert_eq!(found, proved);
     // MOSS draws its recommendation by lot, and a sample of the arms may lack the best.
     if end.top.contains(&BEST) && !fixture.name.starts_with("moss") {
