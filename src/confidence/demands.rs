@@ -33,6 +33,13 @@ impl Demands {
         }
     }
 
+    /// The demands of a test that needs `nats` fewer, alone or together.
+    pub(super) fn less(self, nats: f64) -> Self {
+        let alone = |errors: f64| -> f64 { 0.5 * errors * errors - nats };
+        let (leader, challenger) = (self.leader_alone.0, self.challenger_alone.1);
+        Self::new(alone(leader), alone(challenger), self.level - nats)
+    }
+
     /// For a plain threshold on the likelihood ratio.
     pub(crate) fn even(level: f64) -> Self {
         Self::new(level, level, level)

@@ -15,6 +15,9 @@ use crate::stats::Summary;
 const TESTS_PER_ARM: usize = 16;
 const SPARE_TESTS: usize = 4_096;
 
+/// A bound costs about as much as this many pair tests.
+const TESTS_PER_BOUND: usize = 4;
+
 /// The bits of a float that make a part in 16,000.
 const EPSILON_BITS: u32 = 14;
 
@@ -68,10 +71,10 @@ impl Lineup {
         )
     }
 
-    /// If there are tests enough for all pairs, no bound is worked out and all count as close.
+    /// If bounds would cost more than testing all pairs, all pairs count as close.
     fn fill(&mut self, test: &PairTest, leaders: &[Summary], challengers: &[Summary]) {
         let pairs = leaders.len().saturating_mul(challengers.len());
-        let needs_bounds = pairs > allowance(leaders, challengers);
+        let needs_bounds = pairs > TESTS_PER_BOUND * (leaders.len() + challengers.len());
         let origin = leaders.first().map_or(0.0, Summary::mean);
         let variances = leaders.iter().chain(challengers).map(Summary::variance);
         let stand_in = variances.fold(0.0, f64::max).sqrt();
@@ -110,14 +113,6 @@ impl Lineup {
     fn close_pairs(&self, epsilon: f64) -> impl Iterator<Item = (usize, usize)> + Clone {
         (self.close(epsilon)).flat_map(|(a, close)| close.iter().map(move |&(_, b)| (a, b)))
     }
-}
-
-/// The least epsilon at which every pair of a leader and a challenger passes.
-pub(crate) fn least_epsilon<'a>(
-    test: &PairTest,
-    pairs: impl Iterator<Item = (&'a Summary, &'a Summary)> + Clone,
-) -> f64 {
-    least_epsilon_from(0.0, test, pairs)
 }
 
 /// The least epsilon, from `floor` up, at which all of `pairs` pass.

@@ -34,5 +34,5 @@ pub(crate) use certifier::check_pairs;
 pub(crate) use demands::Demands;
 pub(crate) use evidence::{Evidence, Side};
 pub(crate) use interval::Inversion;
-pub(crate) use lineup::{Lineup, least_epsilon};
+pub(crate) use lineup::Lineup;
 pub(crate) use pair::PairTest;

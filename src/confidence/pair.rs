@@ -10,6 +10,14 @@ use crate::stats::Summary;
 /// is paid for once. This share is spread without that tie, for arms with unlike counts or noise.
 const UNTIED: f64 = 0.25;
 
+/// With a tolerance, the stakes centre on epsilon over sigma, with this width in their logarithm.
+/// A test then passes with about this many nats fewer. Both were fitted on normal arms.
+const TUNED_WIDTH: f64 = 1.0;
+const TUNED_SAVING: f64 = 1.0;
+
+/// In sigmas. A smaller tolerance is a tie-breaker, and says nothing about the gaps.
+const TUNED_EPSILONS: std::ops::Range<f64> = 0.02..2.0;
+
 /// Decides whether a challenger can be more than epsilon better than a leader.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -88,6 +96,22 @@ impl PairTest {
         }
     }
 
+    /// Puts most of the weight on the stakes that settle gaps of about `epsilon`. Only a known
+    /// sigma says which those are, so other models are left alone.
+    pub(crate) fn tuned_for(self, epsilon: f64) -> Self {
+        let RewardModel::SubGaussian { sigma } = self.model else {
+            return self;
+        };
+        if !TUNED_EPSILONS.contains(&(epsilon / sigma)) {
+            return self;
+        }
+        Self {
+            ladder: self.ladder.around(epsilon / sigma, TUNED_WIDTH),
+            demands: self.demands.less(TUNED_SAVING),
+            ..self
+        }
+    }
+
     /// Zero or more only if the pair passes. Below zero, about how many nats are missing.
     pub(crate) fn margin(&self, leader: &Summary, challenger: &Summary, epsilon: f64) -> f64 {
         let pair = self.pair(leader, challenger, epsilon);
@@ -163,7 +187,7 @@ impl PairTest {
 
     /// The distance from the sample mean of `arm` beyond which its evidence passes alone. A
     /// constant arm of unknown variance is taken to have the standard deviation `stand_in`.
-    pub(super) fn reach_alone(&self, arm: &Summary, side: Side, stand_in: f64) -> f64 {
+    pub(crate) fn reach_alone(&self, arm: &Summary, side: Side, stand_in: f64) -> f64 {
         let evidence = Evidence::new(self.model, arm, side).if_constant(stand_in);
         evidence.reach(&self.ladder, self.level + self.price(side))
     }

@@ -68,6 +68,13 @@ impl Ladder {
         }
     }
 
+    /// The same rungs, with the weight around the stake `typical`, give or take `width` in its
+    /// logarithm.
+    pub(super) fn around(self, typical: f64, width: f64) -> Self {
+        let weights = self.offsets(typical.ln(), width);
+        Self { weights, ..self }
+    }
+
     /// Weights on the number of rungs between two stakes, for a logarithm of their ratio that
     /// is about `centre`, give or take `width`.
     pub(super) fn offsets(&self, centre: f64, width: f64) -> Weights {

@@ -27,7 +27,6 @@ mod lucb;
 mod median_elimination;
 mod naive;
 mod pac;
-mod preset;
 mod pull_bound;
 mod rounds;
 mod subsampling;

@@ -1,6 +1,7 @@
 //! The evidence rule for many leaders: now and then, look at all the arms at once.
 
 use super::Tally;
+use super::scoreboard::EvidenceTerms;
 use crate::confidence::{Lineup, PairTest};
 use crate::stats::Summary;
 
@@ -43,18 +44,12 @@ impl Census {
 
     /// The leaders, if a look is due and certifies them.
     #[inline]
-    pub(super) fn check(
-        &mut self,
-        delta: f64,
-        per_arm_order: bool,
-        tally: &Tally,
-    ) -> Option<&[usize]> {
+    pub(super) fn check(&mut self, terms: EvidenceTerms, tally: &Tally) -> Option<&[usize]> {
         let told = tally.total_told();
         if told < self.next_look && told < tally.limit() {
             return None;
         }
-        let model = tally.setting().model().filter(|_| tally.is_warm())?;
-        let test = PairTest::new(model, delta, tally.arms(), tally.top(), per_arm_order);
+        let test = terms.test(tally).ok().filter(|_| tally.is_warm())?;
         self.look(&test, tally).then(|| &self.order[..tally.top()])
     }
 

@@ -175,10 +175,20 @@ impl<T: Parts> Search for Engine<T> {
             Change::Pause(arm) => self.tally.set_paused(arm, true),
             Change::Resume(arm) => self.tally.set_paused(arm, false),
             Change::EarlierTotals(totals) => self.tally.add_earlier(totals)?,
-            Change::AddArms(_) | Change::EarlierScores(_) => {
-                let user = "a study with earlier totals, or one saved by release 0.1,";
-                return refuse(user, "new arms or earlier scores: start a new study");
+            Change::AddArms(count) => {
+                let arms = self.tally.arms().saturating_add(count);
+                let setting = self.tally.setting().problem().with_arms(arms).setting()?;
+                if !self.parts.add_arms(count) {
+                    return refuse(
+                        "a study saved by release 0.1",
+                        "new arms: start a new study",
+                    );
+                }
+                self.tally.grow(setting, &mut self.rng);
+                self.verdict.clear();
+                self.warm_up_turns = RoundRobin::new();
             }
+            Change::EarlierScores(_) => return refuse("a study of independent pulls", "scores"),
         }
         if self.verdict.is_empty() {
             self.regroup();

@@ -44,7 +44,3 @@ pub(crate) use top_two::{TopTwoParts, TotalsSearch};
 pub(crate) use tournament::Tournament;
 pub(crate) use traits::NoRule;
 pub use traits::{Choice, Recommendation, SamplingPolicy, StoppingRule};
-
-pub(crate) mod contest {
-    pub(crate) use super::scoreboard::Criterion as Standard;
-}

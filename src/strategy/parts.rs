@@ -29,6 +29,11 @@ pub trait Parts: Clone {
         1
     }
 
+    /// Notes that `count` arms are about to be added, or returns false if none can be.
+    fn add_arms(&mut self, _count: usize) -> bool {
+        false
+    }
+
     fn prepare(&mut self, tally: &Tally) -> Result<()>;
 
     fn begin(&mut self, tally: &Tally, rng: &mut SearchRng);

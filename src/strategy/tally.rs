@@ -64,14 +64,20 @@ impl Tally {
     }
 
     pub(super) fn reset(&mut self, setting: Setting, rng: &mut SearchRng) {
-        (self.setting, self.told, self.asked) = (setting, 0, 0);
+        (self.told, self.asked) = (0, 0);
         self.retired_unseen = 0;
         self.paused.clear();
         self.records.clear();
-        self.records.resize(setting.arms(), ArmTally::default());
         self.active.clear();
-        self.active.extend(0..setting.arms());
+        self.grow(setting, rng);
+    }
+
+    /// Adds the arms that `setting` has beyond those here.
+    pub(super) fn grow(&mut self, setting: Setting, rng: &mut SearchRng) {
+        self.active.extend(self.records.len()..setting.arms());
         self.active.shuffle(rng);
+        self.records.resize(setting.arms(), ArmTally::default());
+        self.setting = setting;
     }
 
     /// The number of arms and their model.

@@ -2,7 +2,7 @@
 
 use super::census::{Census, is_wide};
 use super::sampling::{Balancing, Challengers};
-use super::scoreboard::{Criterion, Scoreboard};
+use super::scoreboard::{Criterion, EvidenceTerms, Scoreboard};
 use super::stopping::Threshold;
 use super::{Choice, Engine, Parts, Tally};
 use crate::algorithm::SearchRng;
@@ -10,13 +10,20 @@ use crate::error::Result;
 use crate::instance::Setting;
 use crate::outcome::Guarantee;
 
+/// The share of delta that is kept for arms that are added.
+const RESERVE: f64 = 0.05;
+
 /// Certifies stationary arms from their totals alone, by the evidence rule.
 pub type TotalsSearch = Engine<TopTwoParts<true>>;
 
 impl TotalsSearch {
     /// A run that gives up after `limit` pulls.
     pub(crate) fn start(goal: Guarantee, limit: u64, setting: Setting, seed: u64) -> Result<Self> {
-        Self::new(TopTwoParts::with(goal, None), limit, setting, seed)
+        let parts = TopTwoParts {
+            added: Some(0),
+            ..TopTwoParts::with(goal, None)
+        };
+        Self::new(parts, limit, setting, seed)
     }
 }
 
@@ -28,6 +35,9 @@ pub struct TopTwoParts<const IS_DOOR: bool> {
     goal: Guarantee,
     /// That of the likelihood ratio. Without one, the test is the evidence rule.
     threshold: Option<Threshold>,
+    /// The arms added since the start. It is `None` for a run that kept no delta for any, as in
+    /// release 0.1, and such a run also keeps that release's stakes.
+    added: Option<usize>,
     #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
     narrow: (Scoreboard, Challengers),
     /// In place of `narrow`, for the evidence rule with many leaders.
@@ -40,19 +50,35 @@ impl<const IS_DOOR: bool> TopTwoParts<IS_DOOR> {
         Self {
             goal,
             threshold,
+            added: None,
             narrow: Default::default(),
             wide: Default::default(),
         }
     }
 
-    fn criterion(&self) -> Criterion {
-        let (delta, per_arm_order) = (self.goal.delta, false);
+    /// Each number of added arms has a test of its own, and their deltas add up to the goal's.
+    fn terms(&self, tally: &Tally) -> EvidenceTerms {
+        let share = match self.added {
+            None => 1.0,
+            Some(0) => 1.0 - RESERVE,
+            Some(added) => {
+                // New arms may be designed after seeing rewards, so any of them may be a top arm.
+                let (added, top, arms) = (added as f64, tally.top() as f64, tally.arms() as f64);
+                RESERVE / (added * (added + 1.0)) * top / (top + added) * (1.0 - top / arms)
+            }
+        };
+        EvidenceTerms {
+            delta: self.goal.delta * share,
+            per_arm_order: false,
+            is_tuned: self.added.is_some(),
+        }
+    }
+
+    fn criterion(&self, tally: &Tally) -> Criterion {
+        let delta = self.goal.delta;
         match self.threshold {
             Some(threshold) => Criterion::Ratio { delta, threshold },
-            None => Criterion::Evidence {
-                delta,
-                per_arm_order,
-            },
+            None => Criterion::Evidence(self.terms(tally)),
         }
     }
 
@@ -81,11 +107,16 @@ impl<const IS_DOOR: bool> Parts for TopTwoParts<IS_DOOR> {
         self.threshold == Some(Threshold::Heuristic)
     }
 
+    fn add_arms(&mut self, count: usize) -> bool {
+        self.added = self.added.map(|added| added.saturating_add(count));
+        self.added.is_some()
+    }
+
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
         if self.is_wide() {
-            self.criterion().check(tally)
+            self.criterion(tally).check(tally)
         } else {
-            self.narrow.0.prepare(self.criterion(), tally)
+            self.narrow.0.prepare(self.criterion(tally), tally)
         }
     }
 
@@ -93,9 +124,9 @@ impl<const IS_DOOR: bool> Parts for TopTwoParts<IS_DOOR> {
     fn begin(&mut self, tally: &Tally, rng: &mut SearchRng) {
         if self.is_wide() {
             self.wide.0.begin();
-            self.wide.1.begin(self.goal.delta, tally, rng);
+            self.wide.1.begin(self.terms(tally), tally, rng);
         } else {
-            self.narrow.0.begin(self.criterion(), tally);
+            self.narrow.0.begin(self.criterion(tally), tally);
             let (board, sampler) = &mut self.narrow;
             sampler.begin(board, tally, rng);
         }
@@ -124,7 +155,7 @@ impl<const IS_DOOR: bool> Parts for TopTwoParts<IS_DOOR> {
     #[inline]
     fn check(&mut self, _: usize, tally: &Tally) -> Option<&[usize]> {
         if self.is_wide() {
-            self.wide.0.check(self.goal.delta, false, tally)
+            self.wide.0.check(self.terms(tally), tally)
         } else {
             self.narrow.0.verdict()
         }
@@ -140,11 +171,11 @@ impl<const IS_DOOR: bool> Parts for TopTwoParts<IS_DOOR> {
 
     fn validate(&self, tally: &Tally) -> Result<()> {
         if self.is_wide() {
-            self.criterion().check(tally)?;
+            self.criterion(tally).check(tally)?;
             return self.wide.1.validate(tally);
         }
         let (board, sampler) = &self.narrow;
-        board.validate(self.criterion(), tally)?;
+        board.validate(self.criterion(tally), tally)?;
         sampler.validate(board, tally)
     }
 }

@@ -86,7 +86,7 @@ fn pulls_with_delay(in_flight: usize, seed: u64) -> u64 {
                 .unwrap();
         }
     }
-    assert!(study.outcome().certified().is_some());
+    assert!(study.outcome().is_certified());
     issued
 }
 

@@ -92,23 +92,52 @@ fn an_unseen_arm_is_bounded_by_the_range() {
 }
 
 #[test]
-fn no_delta_certifies_a_leader_that_trails_or_has_no_variance() {
-    let [steady, low, high] = [(5.0, 0.0), (0.0, 1.0), (9.0, 1.0)]
-        .map(|(mean, variance)| Summary::new(100, mean, variance).unwrap());
-    let normal = Certifier::new(RewardModel::SubGaussian { sigma: 1.0 }, 0.9);
+fn no_delta_certifies_a_leader_that_trails() {
+    let [low, high] = [0.0, 9.0].map(|mean| Summary::new(100, mean, 1.0).unwrap());
+    let normal = Certifier::new(RewardModel::SubGaussian { sigma: 1.0 }, 0.5);
     assert!(!normal.certifies(&[low, high], &[0], 8.0).unwrap());
-    for arms in [[steady, low], [high, steady]] {
-        let epsilon = Certifier::new(RewardModel::Gaussian, 0.9).least_epsilon(&arms, &[0]);
-        assert_eq!(epsilon.unwrap(), f64::INFINITY);
-    }
 }
 
 #[test]
-fn the_limit_on_pairs_is_exact() {
-    let (certifier, leaders) = (Certifier::new(STARS, 0.1), Vec::from_iter(0..1 << 13));
-    let certifies = |arms| certifier.certifies(&vec![Summary::EMPTY; arms], &leaders, 0.0);
-    assert!(!certifies(1 << 14).unwrap());
-    assert!(certifies((1 << 14) + 1).is_err());
+fn a_constant_arm_is_as_hard_to_settle_as_one_with_the_noise_of_its_rival() {
+    let epsilon = |count: u64, variance: f64| {
+        let arms = [(50, 0.3, 4.0), (count, 0.0, variance)]
+            .map(|(count, mean, variance)| Summary::new(count, mean, variance).unwrap());
+        (Certifier::new(RewardModel::Gaussian, 0.1).least_epsilon(&arms, &[0])).unwrap()
+    };
+    approx::assert_relative_eq!(
+        epsilon(20, 0.0),
+        epsilon(20, 4.0 * 20.0 / 19.0),
+        max_relative = 1e-3
+    );
+    assert_eq!(epsilon(1, 0.0), f64::INFINITY);
+}
+
+/// The reference has only the closest challenger beside hopeless ones, so each of its pairs is tested.
+#[test]
+fn with_many_leaders_the_epsilon_is_never_below_that_of_all_pairs_and_is_close() {
+    let (top, arms) = (100, 200);
+    let certifier = Certifier::new(RewardModel::SubGaussian { sigma: 1.0 }, 0.05);
+    let (leaders, hopeless) = (
+        Vec::from_iter(0..top),
+        Summary::new(1 << 20, -9.0, 1.0).unwrap(),
+    );
+    for (spread, most) in [(0.0, 1.25), (1.0, 1.001)] {
+        let mean = |arm: usize| -spread * arm as f64 / arms as f64;
+        let totals =
+            Vec::from_iter((0..arms).map(|arm| Summary::new(400, mean(arm), 1.0).unwrap()));
+        let mut alone = totals.clone();
+        alone[top + 1..].fill(hopeless);
+        let exact = certifier.least_epsilon(&alone, &leaders).unwrap();
+        let found = certifier.least_epsilon(&totals, &leaders).unwrap();
+        assert!((0.999..most).contains(&(found / exact)), "{found} {exact}");
+        assert!(certifier.certifies(&totals, &leaders, found).unwrap());
+        assert!(
+            !certifier
+                .certifies(&totals, &leaders, 0.999 * found)
+                .unwrap()
+        );
+    }
 }
 
 /// Two tied coins, where each arm's totals stop at the moment most misleading for it.

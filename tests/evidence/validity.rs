@@ -26,7 +26,7 @@ fn false_certificates(
     let mut rng = crate::support::rng(1);
     let mut is_false = || {
         let outcome = algorithm.run(&mut instance, &mut rng).unwrap();
-        outcome.certified().is_some()
+        outcome.is_certified()
             && outcome
                 .top()
                 .iter()

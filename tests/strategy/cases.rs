@@ -98,7 +98,7 @@ fn a_tolerance_settles_ties_and_each_equal_arm_wins_equally_often() {
                     .1
                     .run(&mut constants(&rewards), &mut rng(seed))
                     .unwrap();
-                assert!(outcome.certified().is_some(), "{}", algorithm.0);
+                assert!(outcome.is_certified(), "{}", algorithm.0);
                 outcome.top().into_iter().for_each(|arm| wins[arm] += 1);
             }
             println!("{}: {wins:?}", algorithm.0);
@@ -113,7 +113,7 @@ fn any_two_of_three_tied_best_arms_are_certified() {
     let mut coins = Bandit::bernoulli(&[0.8, 0.3, 0.8, 0.5, 0.8]).unwrap();
     for algorithm in &proven(goal(0.01, 0.1, 2), CAP) {
         let outcome = run(algorithm, &mut coins, 1);
-        assert!(outcome.certified().is_some());
+        assert!(outcome.is_certified());
         assert!(outcome.top().len() == 2 && outcome.top().iter().all(|arm| arm % 2 == 0));
     }
 }
@@ -127,8 +127,7 @@ fn a_tolerance_keeps_track_and_stop_from_starving_the_rest_of_a_tie() {
             tolerant
                 .run(&mut coins, &mut rng(seed))
                 .unwrap()
-                .certified()
-                .is_some()
+                .is_certified()
         );
     }
 }

@@ -128,7 +128,7 @@ fn trace(algorithm: impl Algorithm, bounded: bool, seed: u64) -> Vec<usize> {
         study.tell(ticket, table.pull(ticket.arm())).unwrap();
         trace.push(ticket.arm());
     }
-    assert!(study.outcome().certified().is_some());
+    assert!(study.outcome().is_certified());
     trace
 }
 

@@ -34,6 +34,10 @@ const CLOSE_TO_PASSING: f64 = 0.15;
 /// The most pulls of a batch that are handed out in a row to a driver that takes fewer at once.
 const LONGEST_STREAK: u64 = 8;
 
+/// A leader with most of its pulls outstanding gets at most this share of further ones. Otherwise a
+/// challenger that seems to have no uncertainty would leave it all of them.
+const UNHEARD_SHARE: f64 = 0.25;
+
 /// A challenger whose leader is paused gets pulls until the leader has this share of their doubt.
 const HOPELESS_SHARE: f64 = 0.9;
 
@@ -230,7 +234,10 @@ impl Challengers {
                 is_neglected: doublings(asked) < self.average - NEGLECT_DOUBLINGS,
             }
         });
-        let (credit, share) = (&mut self.credit[leader.arm], matchup.leader_share);
+        let (credit, mut share) = (&mut self.credit[leader.arm], matchup.leader_share);
+        if tally.asked(leader.arm) / 2 > tally.rewards(leader.arm).count() {
+            share = share.min(UNHEARD_SHARE);
+        }
         if tally.is_paused(leader.arm) {
             return (share < HOPELESS_SHARE).then_some(challenger);
         }

@@ -37,6 +37,10 @@ impl StandIn {
         })
     }
 
+    pub(crate) fn deviation(self) -> f64 {
+        self.0
+    }
+
     /// The standard error of the mean of `arm`, once its outstanding pulls are in.
     #[inline]
     pub(crate) fn standard_error(

@@ -28,10 +28,6 @@ impl TopTwoSampling {
     pub fn new() -> Self {
         Self::default()
     }
-
-    pub(crate) fn judged(_: Criterion) -> Self {
-        Self::default()
-    }
 }
 
 impl SamplingPolicy for TopTwoSampling {

@@ -18,14 +18,38 @@ const TYPICAL_LEVEL: f64 = 10.0;
 pub(crate) enum Criterion {
     /// No challenger ever passes.
     None,
-    Evidence {
-        delta: f64,
-        per_arm_order: bool,
-    },
+    Evidence(EvidenceTerms),
     Ratio {
         delta: f64,
         threshold: Threshold,
     },
+}
+
+/// Which form of the evidence rule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct EvidenceTerms {
+    pub delta: f64,
+    pub per_arm_order: bool,
+    /// Whether the stakes suit the tolerance.
+    pub is_tuned: bool,
+}
+
+impl EvidenceTerms {
+    pub(crate) fn test(self, tally: &Tally) -> Result<PairTest> {
+        let model = tally.setting().require_model(EVIDENCE_USER)?;
+        let test = PairTest::new(
+            model,
+            self.delta,
+            tally.arms(),
+            tally.top(),
+            self.per_arm_order,
+        );
+        Ok(if self.is_tuned {
+            test.tuned_for(tally.epsilon())
+        } else {
+            test
+        })
+    }
 }
 
 impl Criterion {
@@ -34,7 +58,7 @@ impl Criterion {
         let setting = tally.setting();
         match self {
             Self::None => Ok(()),
-            Self::Evidence { .. } => setting.require_model(EVIDENCE_USER).map(drop),
+            Self::Evidence(_) => setting.require_model(EVIDENCE_USER).map(drop),
             Self::Ratio { .. } => setting.require_sigma(RATIO_USER).map(drop),
         }
     }
@@ -80,12 +104,8 @@ impl Hurdle {
         hurdle.model = setting.model().unwrap_or(hurdle.model);
         match criterion {
             Criterion::None => {}
-            Criterion::Evidence {
-                delta,
-                per_arm_order,
-            } => {
-                let model = setting.require_model(EVIDENCE_USER)?;
-                let test = PairTest::new(model, delta, setting.arms(), rank, per_arm_order);
+            Criterion::Evidence(terms) => {
+                let test = terms.test(tally)?;
                 (hurdle.demands, hurdle.test) = (test.demands, Test::Evidence(test));
             }
             Criterion::Ratio { delta, threshold } => {

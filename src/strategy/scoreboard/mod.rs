@@ -5,9 +5,10 @@ mod guided;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use criterion::Criterion;
+pub(crate) use criterion::{Criterion, EvidenceTerms};
 
 use super::Tally;
+use super::census::is_wide;
 use super::sampling::StandIn;
 use crate::confidence::{RewardModel, Side, check_pairs};
 use crate::error::{Result, require_intact};
@@ -111,7 +112,9 @@ pub(crate) enum Finding {
 impl Scoreboard {
     /// Checks that the setting suits the test, and forgets any earlier run.
     pub(crate) fn prepare(&mut self, criterion: Criterion, tally: &Tally) -> Result<()> {
-        check_pairs(tally.top(), tally.arms())?;
+        if is_wide(tally.top()) {
+            check_pairs(tally.top(), tally.arms())?;
+        }
         criterion.check(tally)?;
         self.leaders.clear();
         self.entries.clear();

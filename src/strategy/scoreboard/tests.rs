@@ -1,10 +1,11 @@
 use super::*;
 use crate::outcome::Guarantee;
 
-const CRITERION: Criterion = Criterion::Evidence {
+const CRITERION: Criterion = Criterion::Evidence(EvidenceTerms {
     delta: 0.1,
     per_arm_order: false,
-};
+    is_tuned: false,
+});
 
 fn begun(means: &[f64], rank: usize, epsilon: f64) -> (Scoreboard, Tally) {
     let tally = Tally::of_means(means, 100, Guarantee::top(rank, 0.1, epsilon));

@@ -3,7 +3,7 @@
 use crate::error::{Result, require_intact};
 use crate::outcome::Guarantee;
 use crate::strategy::census::{Census, is_wide};
-use crate::strategy::scoreboard::{Criterion, Finding, Role, Scoreboard};
+use crate::strategy::scoreboard::{Criterion, EvidenceTerms, Finding, Role, Scoreboard};
 use crate::strategy::{StoppingRule, Tally};
 
 /// Stops once the evidence rules out that any other arm beats the leader by more than epsilon.
@@ -75,11 +75,16 @@ impl EvidenceRule {
         }
     }
 
-    fn criterion(&self) -> Criterion {
-        Criterion::Evidence {
+    fn terms(&self) -> EvidenceTerms {
+        EvidenceTerms {
             delta: self.goal.delta,
             per_arm_order: self.per_arm_order,
+            is_tuned: false,
         }
+    }
+
+    fn criterion(&self) -> Criterion {
+        Criterion::Evidence(self.terms())
     }
 }
 
@@ -108,7 +113,7 @@ impl<P> StoppingRule<P> for EvidenceRule {
     #[inline]
     fn check(&mut self, arm: usize, tally: &Tally, _: &P) -> Option<&[usize]> {
         if is_wide(tally.top()) {
-            return (self.passes.census).check(self.goal.delta, self.per_arm_order, tally);
+            return (self.passes.census).check(self.terms(), tally);
         }
         if !self.passes.board.has_begun(tally) && tally.is_warm() {
             StoppingRule::<P>::begin(self, tally);
