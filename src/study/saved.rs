@@ -71,7 +71,7 @@ fn with_parts(name: &str, parts: &str) -> String {
     format!("{name}<{}>", names.join(", "))
 }
 
-impl SavedName for WithBudget {
+impl<C> SavedName for WithBudget<C> {
     const NAME: &'static str = "WithBudget";
 }
 

@@ -1,34 +1,42 @@
 //! The fixed-budget front door.
 
-mod policy;
-mod recommendation;
-mod survey;
+mod answer;
+mod contest;
+mod demand;
+mod evidence;
+mod method;
+mod prior;
+mod tally;
+mod veto;
 
-use crate::algorithm::{Algorithm, FixedBudgetAlgo, inherent_run};
+use crate::algorithm::{Algorithm, FixedBudgetAlgo, Goal, inherent_run};
 use crate::complexity::Gaps;
 use crate::concentration::{LogProbability, ln_overtaking};
+use crate::door::{DoorSearch, NoCosts, question_methods};
 use crate::error::{Result, check_budget, check_epsilon, check_scale, require_condition};
 use crate::instance::Setting;
 use crate::numeric::log_sum_exp;
-use crate::strategy::{BudgetStrategy, NoRule, StrategySearch};
-use policy::{Challenge, screening_pulls};
-use recommendation::CautiousMean;
-use survey::AMPLE_PULLS;
+use method::{Challenge, SCREENING_PARTS};
+use veto::AMPLE_SCREENING;
 
 /// Finds the best arm in `budget` pulls: the method to use unless you need a published one.
 ///
-/// It screens every arm on a fifth of the budget, then pulls the leader and whichever arm is
-/// least clearly behind it.
+/// It screens every arm on a fifth of the budget, then favours the leader and the arms that are
+/// least clearly behind it. Arms are assigned at random, in blocks, so drift that is common to
+/// them does not pick the winner. It also finds the [`top`](WithBudget::top) few, or every arm
+/// that is [`better_than`](WithBudget::better_than) a value or
+/// [a control](WithBudget::better_than_arm), and takes shared examples and quantiles.
 ///
-/// It needs no reward model and no tuning, uses every sample, never waits for a round to
-/// finish, and is unchanged by shifting or rescaling the rewards. It certifies nothing: for
-/// that, use [`with_confidence`](crate::with_confidence). For a proven bound that adapts to the
-/// gaps, use [`SuccessiveRejects`](crate::SuccessiveRejects).
+/// It needs no reward model and no tuning, never waits for a round to finish, and is unchanged by
+/// shifting or rescaling the rewards. It certifies nothing: for that, use
+/// [`with_confidence`](crate::with_confidence). For a proven bound that adapts to the gaps, use
+/// [`SuccessiveRejects`](crate::SuccessiveRejects).
 ///
 /// # Guarantee
-/// On subgaussian arms its error falls exponentially in the budget, with the exponent of uniform
-/// sampling on a fifth of it; see [`error_bound`](WithBudget::error_bound). That it needs fewer pulls
-/// than Sequential Halving is measured, not proven.
+/// On subgaussian arms, with or without drift, its chance of missing the best falls exponentially
+/// in the budget, with the exponent of uniform sampling on a fifth of it; see
+/// [`epsilon_error_bound`](WithBudget::epsilon_error_bound). That it needs fewer pulls than
+/// Sequential Halving is measured, not proven.
 ///
 /// # Example
 /// ```
@@ -40,24 +48,36 @@ use survey::AMPLE_PULLS;
 /// ```
 ///
 /// # Cost
-/// O(n) memory, and O(log n) amortised time for each batch of pulls. The budget must be at least
-/// n; for less, use [`BracketedHalving`](crate::BracketedHalving).
+/// O(1) time for a pull, and O(n) time and memory for each of about 40 blocks. The budget must be
+/// at least n; for less, use [`BracketedHalving`](crate::BracketedHalving).
 ///
 /// # Source
-/// This crate's own; `docs/reference/with-budget.md` has the method and the proofs.
+/// This crate's own; `docs/reference/with-budget.md` has the method, and
+/// `docs/proofs/with-budget.md` the proof.
 pub fn with_budget(budget: u64) -> WithBudget {
-    WithBudget { budget }
+    WithBudget {
+        goal: Goal::new(None, budget),
+        costs: [],
+    }
 }
 
 /// The algorithm that [`with_budget`] makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WithBudget {
-    budget: u64,
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct WithBudget<C = NoCosts> {
+    goal: Goal,
+    costs: C,
+}
+
+impl<C> WithBudget<C> {
+    question_methods!(WithBudget);
+}
+
+impl<C: AsRef<[f64]>> WithBudget<C> {
+    inherent_run!(Instance);
 }
 
 impl WithBudget {
-    inherent_run!(Instance);
-
     /// Bounds the chance of missing the best of `sigma`-subgaussian arms.
     ///
     /// # Errors
@@ -72,8 +92,13 @@ impl WithBudget {
     /// It is the sum of `(1 + y) exp(-y)` over those arms, where `y = B gap^2 / (4 sigma^2)`
     /// and `B = floor(budget / (5 n))`.
     ///
+    /// It is for a finished run on the means of ordinary arms, with no change on the way. Under
+    /// drift, give each arm's least gap at any moment, and add to `sigma^2` half the square of
+    /// the most that the best mean moves within a block.
+    ///
     /// # Errors
-    /// If a parameter makes no sense, or the budget is under 80 pulls an arm.
+    /// If a parameter makes no sense, the budget is under 80 pulls an arm, or another question or
+    /// a least share has been set.
     pub fn epsilon_error_bound(
         &self,
         gaps: &Gaps,
@@ -82,12 +107,12 @@ impl WithBudget {
     ) -> Result<LogProbability> {
         check_scale("sigma", sigma)?;
         check_epsilon(epsilon)?;
-        let pulls = screening_pulls(check_budget(self.budget, 0)?, gaps.arms());
-        require_condition(
-            "the bound of with_budget",
-            self.budget / AMPLE_PULLS >= gaps.arms() as u64,
-            "a budget of at least 80 pulls an arm",
-        )?;
+        let (subject, budget) = ("the bound of with_budget", self.goal.limit);
+        let pulls = check_budget(budget, 0)? / SCREENING_PARTS / gaps.arms() as u64;
+        let is_ample = pulls >= AMPLE_SCREENING;
+        require_condition(subject, is_ample, "a budget of at least 80 pulls an arm")?;
+        let is_plain = *self == with_budget(budget);
+        require_condition(subject, is_plain, "one best arm, and no least share")?;
         let ln_term = |&gap: &f64| -> f64 {
             let exponent = ln_overtaking(pulls, gap, sigma).max(f64::MIN);
             exponent + (-exponent).ln_1p()
@@ -97,16 +122,16 @@ impl WithBudget {
     }
 }
 
-impl Algorithm for WithBudget {
-    type Search = StrategySearch<Challenge, NoRule, CautiousMean>;
+impl<C: AsRef<[f64]>> Algorithm for WithBudget<C> {
+    type Search = DoorSearch<Challenge>;
 
     fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
-        BudgetStrategy::new(Challenge::default(), CautiousMean, self.budget).start(setting, seed)
+        DoorSearch::start(self.goal, self.costs.as_ref(), setting, seed)
     }
 }
 
 impl FixedBudgetAlgo for WithBudget {
     fn budget(&self) -> u64 {
-        self.budget
+        self.goal.limit
     }
 }
