@@ -138,7 +138,7 @@ pub fn cases() -> Vec<Case> {
         ),
         Case::new(
             "subsampling_median_elimination",
-            SubsamplingMedianElimination::new(0.5, 1).epsilon(0.95),
+            SubsamplingMedianElimination::new(0.1, 1).epsilon(0.95),
         ),
         Case::new(
             "exponential_gap_elimination",

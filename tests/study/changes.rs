@@ -226,8 +226,9 @@ fn a_prediction_stays_with_its_ticket_and_reaches_the_search_in_its_sign() {
 
 #[test]
 fn a_worse_arm_that_joins_as_all_rates_rise_is_not_certified() {
-    let (delta, trials) = (0.05, 100);
-    let certifies_newcomer = |problem: Problem, seed: u64| -> bool {
+    let (delta, trials, problem) = (0.05, 100, Problem::binary(2));
+    let (mut errors, mut errors_of_pooling) = (0, 0);
+    for seed in 0..trials {
         let algorithm = with_confidence(delta).epsilon(0.005).max_pulls(4_000);
         let (mut study, mut rng) = (Study::new(algorithm, problem, seed).unwrap(), rng(!seed));
         pull(&mut study, 3_000, |_| rng.random_bool(0.2));
@@ -235,19 +236,15 @@ fn a_worse_arm_that_joins_as_all_rates_rise_is_not_certified() {
         pull(&mut study, u64::MAX, |ticket| {
             rng.random_bool([0.6, 0.6, 0.58][ticket.arm()])
         });
-        study.outcome().certified() == Some(2)
-    };
-    let errors = |problem| {
-        (0..trials)
-            .filter(|&seed| certifies_newcomer(problem, seed))
-            .count()
-    };
-    assert_rate_at_most(errors(Problem::binary(2)) as u64, trials, delta);
-    let falsely_stationary = errors(Problem::binary(2).stationary()) as u64;
-    assert!(
-        significantly_above(falsely_stationary, trials, delta),
-        "{falsely_stationary}"
-    );
+        errors += u64::from(study.outcome().certified() == Some(2));
+
+        let pooled = |arm: &Summary| Totals::binary(arm.sum().round() as u64, arm.count());
+        let totals: Vec<Totals> = study.received().iter().map(pooled).collect();
+        let review = Monitor::new(Problem::binary(3).stationary(), delta).review(&totals);
+        errors_of_pooling += u64::from(review.unwrap().certified() == Some(2));
+    }
+    assert_rate_at_most(errors, trials, delta);
+    assert!(significantly_above(errors_of_pooling, trials, delta));
 }
 
 /// Each newcomer is a hair worse than arm 0, and gets its turn to be lucky.

@@ -60,11 +60,11 @@ fn all_arms_but_one_can_be_retired() {
 fn retiring_releases_what_its_tickets_held_back_and_keeps_their_late_results() {
     let problem = Problem::bounded(3, 0.0, 9.0).minimize();
     let mut study = Study::new(bestarm::with_confidence(0.05), problem, 1).unwrap();
-    let tickets = study.ask_many(6);
+    let tickets = study.ask_many(12);
     let (broken, working): (Vec<Ticket>, Vec<Ticket>) = tickets
         .iter()
         .partition(|ticket| ticket.arm() == tickets[0].arm());
-    let arm = broken[0].arm();
+    let (arm, others) = (broken[0].arm(), working.len() as u64);
     study
         .tell_many(working.iter().map(|&ticket| (ticket, 1)))
         .unwrap();
@@ -76,7 +76,7 @@ fn retiring_releases_what_its_tickets_held_back_and_keeps_their_late_results() {
     assert!(study.is_retired(arm));
     assert_eq!(
         (study.outcome().pulls(), study.outstanding().count()),
-        (4, 0)
+        (others, 0)
     );
     study.retry(broken[0]).unwrap();
     assert_ne!(ticket(study.ask()).arm(), arm);
@@ -88,7 +88,7 @@ fn retiring_releases_what_its_tickets_held_back_and_keeps_their_late_results() {
     ));
     assert_eq!(
         (study.outcome().mean(arm), study.progress().told),
-        (Some(7.0), 5)
+        (Some(7.0), others + 1)
     );
 }
 
@@ -102,16 +102,18 @@ fn the_certificate_goes_to_the_best_arm_that_remains() {
 }
 
 #[test]
-fn unknown_arms_and_finished_studies_are_refused() {
+fn only_the_front_doors_go_on_after_their_winner_is_retired() {
     for_every_algorithm(|case| {
         let mut study = case.start(1);
         assert!(matches!(study.retire(ARMS), Err(Error::UnknownArm { .. })));
         let outcome = finish(&mut *study);
-        assert!(matches!(
-            study.retire(BEST),
-            Err(Error::ConditionNotMet { .. })
-        ));
-        assert_eq!(study.outcome(), outcome);
+        match study.retire(BEST) {
+            Ok(()) => assert!(case.is_door && finish(&mut *study).best() != BEST),
+            Err(error) => {
+                assert!(!case.is_door && matches!(error, Error::StudyDone { .. }));
+                assert_eq!(study.outcome(), outcome);
+            }
+        }
     });
 }
 
