@@ -50,7 +50,7 @@ pub struct Options {
     /// The most scores to pay for.
     #[arg(long, default_value_t = 5_000)]
     max_calls: u64,
-    /// Allows the saved study this many more scores.
+    /// Allows the saved study this many more scores, each time that it is given.
     #[arg(long, default_value_t = 0)]
     extend: u64,
     /// The calls in flight at once.

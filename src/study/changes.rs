@@ -27,8 +27,10 @@ impl<A: Algorithm> Study<A> {
     /// # Errors
     /// If the algorithm is not a front door, or the total would pass [`MAX_PULLS`].
     pub fn extend(&mut self, pulls: u64) -> Result<()> {
-        check_size("pulls", pulls, MAX_PULLS)?;
-        self.search.change(Change::Extend(pulls))
+        match check_size("pulls", pulls, MAX_PULLS)? {
+            0 => Ok(()),
+            _ => self.search.change(Change::Extend(pulls)),
+        }
     }
 
     /// Adds `count` arms, and returns their numbers. It may be called at any time and for any

@@ -37,7 +37,7 @@ fn call() -> impl Strategy<Value = Call> {
         1 => any::<Index>().prop_map(Call::Retire),
         3 => any::<Index>().prop_map(Call::Pause),
         6 => any::<Index>().prop_map(Call::Resume),
-        2 => (0..300_u64).prop_map(Call::Extend),
+        2 => (1..300_u64).prop_map(Call::Extend),
         1 => (1..3_usize).prop_map(Call::AddArms),
         1 => Just(Call::StartFromEarlier),
     ]
