@@ -219,6 +219,7 @@ pub fn for_every_door(check: impl Fn(&Case)) {
         Case::new("with_budget_stationary", budget).on(Problem::stationary),
         Case::new("with_budget_on_examples", budget),
         Case::new("with_budget_on_medians", budget).on(median),
+        Case::new("with_budget_over_a_bar", budget.better_than(0.5)),
         Case::new("with_confidence", confidence),
         Case::new("with_confidence_stationary", confidence).on(Problem::stationary),
         Case::new("with_confidence_on_examples", confidence),
