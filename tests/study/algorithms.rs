@@ -27,6 +27,7 @@ pub struct Case {
     pub name: &'static str,
     start: Start,
     pub shares_examples: bool,
+    /// Whether it runs on a front door's search, which takes every change.
     pub is_door: bool,
     /// States further facts about the arms.
     facts: fn(Problem) -> Problem,
@@ -44,7 +45,7 @@ impl Case {
             name,
             start,
             shares_examples: name.starts_with("paired") || name.ends_with("on_examples"),
-            is_door: name.starts_with("with_"),
+            is_door: name.starts_with("with_") || name == "paired_racing",
             facts: |problem| problem,
         }
     }
@@ -213,6 +214,8 @@ pub fn for_every_variant(check: impl Fn(&Case)) {
 /// Runs `check` on both front doors, with each method that is behind them.
 pub fn for_every_door(check: impl Fn(&Case)) {
     let (budget, confidence) = (with_budget(BUDGET), with_confidence(0.01).max_pulls(2_000));
+    // A newcomer is judged on examples that nobody has seen, so some have to be left.
+    let population = |problem: Problem| problem.shared_examples(10 * EXAMPLES).fresh_examples();
     let median = |problem: Problem| problem.quantile(0.5);
     let cases = [
         Case::new("with_budget", budget),
@@ -223,7 +226,7 @@ pub fn for_every_door(check: impl Fn(&Case)) {
         Case::new("with_confidence", confidence),
         Case::new("with_confidence_stationary", confidence).on(Problem::stationary),
         Case::new("with_confidence_on_examples", confidence),
-        Case::new("with_confidence_fresh_on_examples", confidence).on(Problem::fresh_examples),
+        Case::new("with_confidence_fresh_on_examples", confidence).on(population),
         Case::new("with_confidence_on_medians", confidence).on(median),
         Case::new("with_confidence_top", confidence.top(2).epsilon(0.1)),
         Case::new(

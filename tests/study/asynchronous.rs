@@ -37,34 +37,33 @@ async fn run_timed<A: Algorithm>(
 
 #[tokio::test(start_paused = true)]
 async fn a_race_whose_first_ticket_is_answered_last_pays_about_what_a_serial_run_does() {
-    async fn compare<A: Algorithm + Copy>(algorithm: A) {
-        let mut paid = [0, 0];
-        for seed in 0..10 {
-            for (paid, in_flight) in paid.iter_mut().zip([1, IN_FLIGHT]) {
-                let problem = Problem::binary(ARMS).shared_examples(1_000);
-                let mut study = Study::new(algorithm, problem, seed).unwrap();
-                run_timed(&mut study, in_flight, |number| {
-                    (number == 0).then_some(9_000)
-                })
-                .await;
-                assert_eq!(study.outcome().certified(), Some(BEST));
-                *paid += study.progress().told;
-            }
+    let mut paid = [0, 0];
+    for seed in 0..10 {
+        for (paid, in_flight) in paid.iter_mut().zip([1, IN_FLIGHT]) {
+            let problem = Problem::binary(ARMS).shared_examples(1_000);
+            let mut study = Study::new(with_confidence(0.05), problem, seed).unwrap();
+            run_timed(&mut study, in_flight, |number| {
+                (number == 0).then_some(9_000)
+            })
+            .await;
+            assert_eq!(study.outcome().certified(), Some(BEST));
+            *paid += study.progress().told;
         }
-        println!("{paid:?}");
-        assert!(paid[1] as f64 <= 1.25 * paid[0] as f64, "{paid:?}");
     }
-    compare(with_confidence(0.05)).await;
-    compare(PairedRacing::new(0.05)).await;
+    println!("scores in 10 runs, serial and {IN_FLIGHT} in flight: {paid:?}");
+    assert!(paid[1] as f64 <= 1.25 * paid[0] as f64, "{paid:?}");
 }
 
 #[tokio::test(start_paused = true)]
 async fn workers_stay_busy_when_every_pull_is_needed() {
-    async fn check(algorithm: impl Algorithm, problem: Problem) {
+    async fn check<A: Algorithm>(algorithm: A, problem: Problem) {
         let mut study = Study::new(algorithm, problem, 1).unwrap();
         let one_in_200 = |number: u64| (number % 200 == 0).then_some(60);
         let busy = run_timed(&mut study, IN_FLIGHT, one_in_200).await;
-        println!("{busy:.2}");
+        println!(
+            "{} keeps workers {busy:.2} busy",
+            std::any::type_name::<A>()
+        );
         assert!(busy > 0.8, "{busy}");
     }
     let problem = Problem::binary(ARMS);

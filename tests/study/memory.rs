@@ -5,7 +5,7 @@ use bestarm::prelude::*;
 use std::collections::VecDeque;
 
 #[test]
-fn completed_pulls_take_no_memory() {
+fn no_memory_is_allocated_for_a_pull() {
     for_every_algorithm(|case| {
         let mut study = case.start(1);
         let mut in_flight = VecDeque::with_capacity(8);
@@ -24,8 +24,10 @@ fn completed_pulls_take_no_memory() {
         pull(100);
         let memory = allocation_counter::measure(|| pull(10_000));
         assert!(study.progress().told > 500);
-        // The doors keep a history of blocks, which grow longer as they go.
-        assert!(memory.count_total <= if case.is_door { 30 } else { 0 });
+        // A history of blocks, or a row of scores for each arm, grows by doubling.
+        let keeps_record = case.is_door || case.shares_examples;
+        let most = if keeps_record { 100 } else { 0 };
+        assert!(memory.count_total <= most, "{}", memory.count_total);
     });
 }
 

@@ -59,7 +59,7 @@ fn run_on_service(workers: usize, kills: usize) -> (Outcome, std::sync::Arc<Mete
     let load = || Study::<WithConfidence>::load(folder.path().join("prompt_selection.study"));
     let (mut rng, mut lost) = (rng(1), 0);
     for _ in 0..kills {
-        let moment = meter.billed.load(SeqCst) + rng.random_range(20..200);
+        let moment = meter.billed.load(SeqCst) + rng.random_range(20..100);
         let mut child = spawn(folder.path(), &url, KEY, workers);
         while meter.billed.load(SeqCst) < moment {
             assert!(child.try_wait().unwrap().is_none(), "it ended too soon");
