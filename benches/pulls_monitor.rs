@@ -257,6 +257,7 @@ fn print_gaps() {
 fn print_epsilons() {
     println!("\n| Arms | Top | Epsilon | ns for each arm | Epsilon if stationary |");
     for (arms, top) in [
+        (10, 1),
         (100, 1),
         (100, 50),
         (1_000, 500),
@@ -267,7 +268,7 @@ fn print_epsilons() {
             .map(|arm| 0.2 + 0.6 * arm as f64 / arms as f64)
             .collect();
         let (door, coins) = (
-            with_confidence(DELTA).top(top).max_pulls(1_000 * arms as u64),
+            with_budget(1_000 * arms as u64).top(top),
             Bandit::bernoulli(&rates).unwrap(),
         );
         let drifting = door.run(&mut coins.clone(), &mut rng(1)).unwrap();

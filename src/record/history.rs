@@ -96,6 +96,7 @@ pub(crate) struct History {
 impl History {
     #[inline]
     pub(crate) fn clear(&mut self) {
+        self.dealing = Dealing::default();
         self.headings.clear();
         self.cells.clear();
     }

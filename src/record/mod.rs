@@ -58,6 +58,7 @@ impl Record {
     pub(crate) fn clear(&mut self) {
         self.history.clear();
         self.beaten.arms.clear();
+        self.beaten.delta = 0.0;
         self.scores.clear();
         self.samples.clear();
     }
