@@ -69,15 +69,14 @@ fn print_widths() {
 fn main() {
     print_widths();
     let mut criterion = support::criterion().configure_from_args();
-    support::bench_draw(&mut criterion);
 
     let boundary = NormalMixture::one_sided(DELTA, 250.0).unwrap();
-    criterion.bench_function("one-sided normal mixture (target 150 draws)", |bencher| {
+    criterion.bench_function("one-sided normal mixture", |bencher| {
         bencher.iter(|| black_box(&boundary).at(black_box(250.0)))
     });
     for (successes, trials) in [(7, 20), (300, 1_000), (50, 10_000)] {
         let totals = Summary::binary(successes, trials).unwrap();
-        let name = format!("Bernoulli interval, {successes} of {trials} (target 600 draws)");
+        let name = format!("Bernoulli interval, {successes} of {trials}");
         criterion.bench_function(&name, |bencher| {
             bencher.iter(|| RewardModel::BINARY.interval(black_box(&totals), black_box(DELTA)))
         });
@@ -87,7 +86,7 @@ fn main() {
     let scores: Vec<f64> = (0..COUNTS[2]).map(|_| score(&mut rng)).collect();
     let mut group = criterion.benchmark_group("variance-adaptive");
     group.throughput(Throughput::Elements(scores.len() as u64));
-    group.bench_function("10000 rewards (target 750 draws each)", |bencher| {
+    group.bench_function("10000 rewards", |bencher| {
         bencher.iter(|| {
             let mut sequence = ConfidenceSequence::new(UNIT, DELTA).unwrap();
             for &score in &scores {

@@ -101,7 +101,7 @@ impl Setting {
         } else {
             (
                 "a problem with shared examples",
-                "a paired algorithm: use `PairedHalving` or `PairedRacing`",
+                "`with_budget`, `with_confidence` or a paired algorithm",
             )
         };
         let agrees = shares_examples == self.examples().is_some();

@@ -75,7 +75,7 @@ impl<C> SavedName for WithBudget<C> {
     const NAME: &'static str = "WithBudget";
 }
 
-impl SavedName for WithConfidence {
+impl<C> SavedName for WithConfidence<C> {
     const NAME: &'static str = "WithConfidence";
 }
 

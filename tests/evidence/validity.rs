@@ -7,6 +7,7 @@ use bestarm::concentration::iterated_log_radius;
 use bestarm::instance::Simulated;
 use bestarm::prelude::*;
 use bestarm::strategy::sampling::TopTwoSampling;
+use bestarm::strategy::sampling::TopTwoSampling;
 use bestarm::strategy::stopping::EvidenceRule;
 use bestarm::strategy::{Choice, SamplingPolicy, StoppingRule, Strategy, Tally};
 use bestarm::{Guarantee, Result};
@@ -41,6 +42,10 @@ fn assert_valid(algorithm: impl FixedConfidenceAlgo, instance: impl Simulated) {
     assert_rate_at_most(errors, RUNS, algorithm.guarantee().delta);
 }
 
+fn top_two(rule: EvidenceRule) -> Strategy<TopTwoSampling, EvidenceRule> {
+    Strategy::new(TopTwoSampling::new(), rule)
+}
+
 fn coins(means: &[f64]) -> impl Simulated {
     Bandit::bernoulli(means).unwrap()
 }
@@ -57,14 +62,17 @@ fn scores<const ARMS: usize>(arms: [&[(f64, u64)]; ARMS]) -> impl Simulated {
 #[test]
 fn near_ties() {
     for delta in [0.2, 0.02] {
-        let algorithm = with_confidence(delta).max_pulls(100_000);
-        assert_valid(algorithm, coins(&[0.5, 0.5 + 1e-9]));
-        assert_valid(algorithm, normal(&[1e-9, 0.0]));
-        assert_valid(algorithm, normal(&[1e-9, 0.0]).gaussian());
+        let algorithm = top_two(EvidenceRule::new(delta)).max_pulls(100_000);
+        assert_valid(algorithm.clone(), coins(&[0.5, 0.5 + 1e-9]));
+        assert_valid(algorithm.clone(), normal(&[1e-9, 0.0]));
+        assert_valid(algorithm.clone(), normal(&[1e-9, 0.0]).gaussian());
     }
-    let algorithm = with_confidence(0.2).max_pulls(20_000);
-    assert_valid(algorithm, coins(&[0.01, 0.01 + 1e-9, 0.01]));
-    assert_valid(algorithm.top(2), normal(&[1e-9, 0.0, 1e-9, 0.0]));
+    let algorithm = top_two(EvidenceRule::new(0.2)).max_pulls(20_000);
+    assert_valid(algorithm.clone(), coins(&[0.01, 0.01 + 1e-9, 0.01]));
+    assert_valid(
+        top_two(EvidenceRule::new(0.2).top(2)).max_pulls(20_000),
+        normal(&[1e-9, 0.0, 1e-9, 0.0]),
+    );
     assert_valid(
         TopTwo::new(0.2).max_pulls(20_000),
         coins(&[0.5, 0.5 + 1e-9]),
@@ -74,23 +82,21 @@ fn near_ties() {
 /// The guarantee is not loose by orders of magnitude, so the test above has something to find.
 #[test]
 fn near_ties_use_a_good_part_of_delta() {
-    let algorithm = with_confidence(0.2).max_pulls(1_000_000);
+    let algorithm = top_two(EvidenceRule::new(0.2)).max_pulls(1_000_000);
     let errors = false_certificates(&algorithm, normal(&[1e-9, 0.0]), 1_500);
     assert!(significantly_above(errors, 1_500, 0.05), "{errors}");
 }
 
 #[test]
 fn arms_barely_worse_than_epsilon() {
-    let algorithm = with_confidence(0.2).epsilon(0.1);
+    let algorithm =
+        |epsilon: f64, top: usize| top_two(EvidenceRule::new(0.2).epsilon(epsilon).top(top));
     let mut many = [0.399_999; 12];
     many[5] = 0.5;
-    assert_valid(algorithm, coins(&[0.399_999, 0.5]));
-    assert_valid(algorithm, coins(&many));
-    assert_valid(algorithm.top(2), coins(&[0.5, 0.399_999, 0.5, 0.399_999]));
-    assert_valid(
-        algorithm.epsilon(0.5),
-        normal(&[0.0, 0.500_001, 0.0]).gaussian(),
-    );
+    assert_valid(algorithm(0.1, 1), coins(&[0.399_999, 0.5]));
+    assert_valid(algorithm(0.1, 1), coins(&many));
+    assert_valid(algorithm(0.1, 2), coins(&[0.5, 0.399_999, 0.5, 0.399_999]));
+    assert_valid(algorithm(0.5, 1), normal(&[0.0, 0.500_001, 0.0]).gaussian());
     assert_valid(TopTwo::new(0.2).epsilon(0.1), coins(&[0.399_999, 0.5]));
 }
 
@@ -101,14 +107,14 @@ fn jackpot() -> impl Simulated {
 
 #[test]
 fn skewed_rewards_and_zero_observed_variance() {
-    let algorithm = with_confidence(0.2).max_pulls(30_000);
-    assert_valid(algorithm, jackpot());
+    let algorithm = top_two(EvidenceRule::new(0.2)).max_pulls(30_000);
+    assert_valid(algorithm.clone(), jackpot());
     assert_valid(
-        algorithm,
+        algorithm.clone(),
         scores([&[(0.9, 99), (0.0, 1)], &[(0.891_001, 1)]]),
     );
     assert_valid(
-        algorithm,
+        algorithm.clone(),
         scores([&[(0.0, 399), (1.0, 1)], &[(0.002_499, 1)]]),
     );
 }
@@ -120,7 +126,7 @@ fn a_model_that_trusts_the_observed_variance_fails() {
         &[(0.117_9, 1), (0.118, 1)],
     ]);
     let errors = false_certificates(
-        &with_confidence(0.2).max_pulls(30_000),
+        &top_two(EvidenceRule::new(0.2)).max_pulls(30_000),
         blurred.gaussian(),
         RUNS,
     );

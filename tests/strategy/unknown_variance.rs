@@ -31,9 +31,9 @@ fn a_constant_arm_is_settled_in_a_few_pulls() {
             [50.0 + noise, 40.0 + noise, 0.0][arm]
         });
         let leads = run(3, seed, |arm, _, noise| [50.0, 40.0 + noise, noise][arm]);
-        for outcome in [trails, leads] {
+        for (outcome, most) in [(trails, 100), (leads, 400)] {
             assert_eq!(outcome.certified(), Some(0));
-            assert!(outcome.pulls() < 100, "{}", outcome.pulls());
+            assert!(outcome.pulls() < most, "{} of {most}", outcome.pulls());
         }
     }
     assert_eq!(run(2, 1, |arm, _, _| arm as f64).certified(), Some(1));

@@ -133,7 +133,7 @@ fn uniform_exploration_as_printed_is_not_valid() {
 
 #[test]
 fn heuristic_lil_ucb_is_not_valid() {
-    let (goal, trials) = (goal(0.001, 0.0, 1), 20_000);
+    let (goal, trials) = (goal(0.001, 0.0, 1), 50_000);
     let mut arms = Bandit::gaussian(&[0.01, 0.0], 1.0).unwrap();
     let heuristic = LilUcb::new(goal.delta).heuristic().max_pulls(400);
     let (wrong, _) = certificates(heuristic, &mut arms, goal, trials);
