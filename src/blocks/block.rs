@@ -49,16 +49,22 @@ impl Block {
         self.prediction.is_some()
     }
 
-    /// Each cell's arm and its own rewards, with no prediction taken off.
+    /// The rewards of the arm in `slot`, with no prediction taken off.
     #[inline]
-    pub(crate) fn rewards(&self) -> impl Iterator<Item = (usize, &Summary)> + Clone {
-        (self.cells.iter().enumerate())
-            .map(|(slot, cell)| (cell.arm, self.unadjusted.get(slot).unwrap_or(&cell.rewards)))
+    pub(crate) fn rewards_in(&self, slot: usize) -> &Summary {
+        self.unadjusted
+            .get(slot)
+            .unwrap_or(&self.cells[slot].rewards)
     }
 
-    pub(crate) fn cell(&self, arm: usize) -> Option<&Cell> {
-        let place = self.cells.binary_search_by_key(&arm, |cell| cell.arm);
-        place.ok().map(|place| &self.cells[place])
+    /// Each cell's arm and its [own rewards](Self::rewards_in).
+    #[inline]
+    pub(crate) fn rewards(&self) -> impl Iterator<Item = (usize, &Summary)> + Clone {
+        (self.cells.iter().enumerate()).map(|(slot, cell)| (cell.arm, self.rewards_in(slot)))
+    }
+
+    pub(crate) fn slot_of(&self, arm: usize) -> Option<usize> {
+        self.cells.binary_search_by_key(&arm, |cell| cell.arm).ok()
     }
 
     /// Whether predictions count is settled before the first reward, so that bets can allow for it.
@@ -98,9 +104,11 @@ impl Block {
         if self.incomplete.is_empty() {
             return;
         }
-        self.unadjusted.clear();
-        self.cells
-            .retain(|cell| !self.incomplete.contains(&cell.arm));
+        let is_kept = |cell: &Cell| -> bool { !self.incomplete.contains(&cell.arm) };
+        let mut cells = self.cells.iter();
+        self.unadjusted
+            .retain(|_| cells.next().is_some_and(is_kept));
+        self.cells.retain(is_kept);
         let kept: f64 = self.cells.iter().map(|cell| cell.share).sum();
         self.cells.iter_mut().for_each(|cell| cell.share /= kept);
         self.pulls = self.cells.iter().map(|cell| cell.rewards.count()).sum();

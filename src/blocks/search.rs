@@ -4,6 +4,7 @@ use super::books::{Entry, Status};
 use super::dealer::{Dealer, next_slot};
 use super::{Block, Books, Event, Method};
 use crate::algorithm::{Change, Goal, Pull, Report, Search, SearchRng, Standing, Step};
+use crate::confidence::RewardModel;
 use crate::error::{Error, MAX_PULLS, Result, check_size, require_condition, require_intact};
 use crate::instance::Setting;
 use crate::numeric::lot;
@@ -159,7 +160,16 @@ impl<M: Method> Search for BlockSearch<M> {
     }
 
     fn tell_predicted(&mut self, pull: Pull, rewards: &Summary, prediction: f64) {
-        if let Some(block) = self.open.front_mut() {
+        // A stated sigma is that of the rewards, and a poor prediction would add to it.
+        let has_sigma = matches!(
+            self.books.setting.model(),
+            Some(RewardModel::SubGaussian { .. })
+        );
+        if let Some(block) = self
+            .open
+            .front_mut()
+            .filter(|_| !(has_sigma && M::CERTIFIES))
+        {
             block.note_prediction(prediction);
         }
         self.tell(pull, rewards);

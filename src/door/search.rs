@@ -8,11 +8,9 @@ use crate::instance::Setting;
 use crate::outcome::{Guarantee, Question, Scope};
 use crate::paired::ExampleSearch;
 use crate::quantile::QuantileSearch;
+use crate::race::FEW_ARMS;
 use crate::stats::Summary;
 use crate::strategy::TotalsSearch;
-
-/// With an epsilon and more stationary arms than this, their totals certify sooner than a race.
-const FEW_ARMS: usize = 16;
 
 /// One run of a front door, whose method on ordinary arms is `M`.
 #[derive(Clone, Debug)]

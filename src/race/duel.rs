@@ -3,13 +3,36 @@
 //! Only the best arm's account can win wrongly, whoever the champions were, so nothing is paid
 //! for the number of arms.
 
-use super::estimates::{Belief, Estimates};
+use super::estimates::Estimates;
 use super::pace::Pace;
-use super::tune::t;
-use super::wager::{Runner, Wager};
-use crate::blocks::{Block, Books};
+use super::wager::Wager;
+use crate::blocks::Books;
 use crate::numeric::log_add_exp;
 use std::f64::consts::LN_2;
+
+/// With an epsilon and at most this many arms, each ordered pair has an account too.
+pub(crate) const FEW_ARMS: usize = 16;
+
+/// The general accounts then keep this part of the capital for each arm beyond the first.
+const GENERAL_PART: f64 = 0.025;
+
+/// A pair is bet on while its backed arm is within the root of this many standard errors of the champion.
+const PLAUSIBLE: f64 = 2.6;
+
+/// The epsilons that the accounts of pairs and the general accounts aim to gain from their slack.
+const PAIR_SLACK: f64 = 1.5;
+const GENERAL_SLACK: f64 = 1.24;
+
+/// A general account counts on half of its slack once epsilon squared is this many variances.
+const SECURE: f64 = 2.7;
+
+/// An arm that has been beaten has to lead by this many standard errors to become the champion.
+const COMEBACK: f64 = 2.5;
+
+/// A new champion has to lead by up to this many epsilons, since a change forfeits credit. It is
+/// half of that once epsilon squared is `ENTRENCHED` variances of an average arm's mean.
+const HURDLE: f64 = 0.88;
+const ENTRENCHED: f64 = 5.2;
 
 /// The period is cut short once this share of its pulls goes to arms that have passed.
 const IDLE_SHARE: f64 = 0.1;
@@ -25,63 +48,32 @@ struct Account {
     creditor: usize,
 }
 
-impl Account {
-    fn new(wealth: f64) -> Self {
-        Self {
-            wealth,
-            credit: 0.0,
-            creditor: 0,
-        }
-    }
-
-    /// The evidence that this is not the best arm, or that `candidate` is within epsilon of it.
-    #[inline]
-    fn against(&self, candidate: usize) -> f64 {
-        self.wealth
-            + if self.creditor == candidate {
-                self.credit
-            } else {
-                0.0
-            }
-    }
-
-    #[inline]
-    fn credit(&mut self, arm: usize, nats: f64) {
-        let kept = if self.creditor == arm {
-            self.credit
-        } else {
-            0.0
-        };
-        (self.creditor, self.credit) = (arm, kept + nats);
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Duel {
     accounts: Vec<Account>,
-    /// A change of champion forfeits credit. So each ordered pair of a few arms has an account of
-    /// its own, in a square table, which bets that the row is within epsilon of the column.
-    pairs: Vec<f64>,
+    /// The first `paired` arms have a square table of accounts, which no change of champion
+    /// touches. Each bets that its row's arm is within epsilon of its column's.
     paired: usize,
+    pairs: Vec<f64>,
     /// The arm that will be certified, if every other passes against it.
     pub champion: usize,
 }
 
 impl Duel {
     pub(super) fn reset(&mut self, books: &Books, capital: f64) {
-        self.accounts.clear();
-        let arms = books.arms();
-        let is_paired = books.goal.epsilon > 0.0 && arms as f64 <= t(44, 16.0);
+        let is_paired = books.goal.epsilon > 0.0 && (2..=FEW_ARMS).contains(&books.arms());
+        let rivals = (books.in_play().count() as f64 - 1.0).max(1.0);
         let general = if is_paired {
-            (t(41, 0.023) * (arms as f64 - 1.5)).min(0.5)
+            GENERAL_PART * rivals
         } else {
             1.0
         };
-        self.paired = if is_paired && arms > 1 { arms } else { 0 };
+        self.paired = if is_paired { books.arms() } else { 0 };
         self.pairs.clear();
-        let each = capital + ((1.0 - general) / (arms as f64 - 1.0)).ln();
+        let each = capital + ((1.0 - general) / rivals).ln();
         self.pairs.resize(self.paired * self.paired, each);
+        self.accounts.clear();
         self.add_arms(books, capital + general.ln());
         self.champion = books
             .in_play()
@@ -90,7 +82,12 @@ impl Duel {
     }
 
     pub(super) fn add_arms(&mut self, books: &Books, capital: f64) {
-        self.accounts.resize(books.arms(), Account::new(capital));
+        let account = Account {
+            wealth: capital,
+            credit: 0.0,
+            creditor: 0,
+        };
+        self.accounts.resize(books.arms(), account);
     }
 
     /// Whether `arm` is proved not to be the best.
@@ -98,30 +95,16 @@ impl Duel {
         self.accounts[arm].wealth >= 0.0
     }
 
-    /// Opens fresh accounts. `opening(arm, slack)` is the wealth of one, given the champion.
-    pub(super) fn reopen(&mut self, books: &Books, opening: impl Fn(usize, f64) -> f64) {
-        (self.pairs, self.paired) = (Vec::new(), 0);
-        for arm in books.in_play() {
-            let mut account = Account::new(opening(arm, 0.0));
-            if books.goal.epsilon > 0.0 {
-                account.credit(
-                    self.champion,
-                    (opening(arm, books.goal.epsilon) - account.wealth).max(0.0),
-                );
-            }
-            self.accounts[arm] = account;
-        }
-    }
-
-    #[inline]
-    pub(super) fn evidence(&self, arm: usize) -> f64 {
-        self.against(arm, self.champion)
-    }
-
     /// The evidence that `arm` is not both the best and more than epsilon better than `candidate`.
+    /// The arm has passed at 0.
     #[inline]
-    fn against(&self, arm: usize, candidate: usize) -> f64 {
-        let general = self.accounts[arm].against(candidate);
+    pub(super) fn evidence(&self, arm: usize, candidate: usize) -> f64 {
+        let Account {
+            wealth,
+            credit,
+            creditor,
+        } = self.accounts[arm];
+        let general = wealth + if creditor == candidate { credit } else { 0.0 };
         if arm.max(candidate) >= self.paired {
             return general;
         }
@@ -136,162 +119,143 @@ impl Duel {
     /// Whether `arm` stands between the champion and a certificate.
     #[inline]
     pub(super) fn is_open(&self, arm: usize) -> bool {
-        arm != self.champion && self.evidence(arm) < 0.0
+        arm != self.champion && !self.has_passed(arm, self.champion)
     }
 
-    /// Settles every account's bet on a block. `beliefs` are of its cells, from before it.
-    pub(super) fn settle(
-        &mut self,
-        block: &Block,
-        beliefs: &[Belief],
-        wager: &Wager,
-        pace: &mut Pace,
-        estimates: &Estimates,
-        books: &Books,
-    ) {
-        let runner = |slot: usize| -> Runner {
-            Runner {
-                cell: &block.cells[slot],
-                belief: &beliefs[slot],
-            }
-        };
-        let slots = (0..beliefs.len()).filter(|&slot| books.is_in_play(block.cells[slot].arm));
+    #[inline]
+    pub(super) fn has_passed(&self, arm: usize, candidate: usize) -> bool {
+        self.evidence(arm, candidate) >= 0.0
+    }
+
+    /// Settles every account's bet on a block.
+    pub(super) fn settle(&mut self, wager: &Wager, pace: &mut Pace) {
+        let (cells, books) = (&wager.block.cells, wager.books);
         let strongest = |but: Option<usize>| -> Option<usize> {
-            let others = slots.clone().filter(|&slot| Some(slot) != but);
-            others.max_by(|&a, &b| beliefs[a].mean.total_cmp(&beliefs[b].mean))
+            let others = (0..cells.len()).filter(|&slot| Some(slot) != but);
+            others.max_by(|&a, &b| wager.beliefs[a].mean.total_cmp(&wager.beliefs[b].mean))
         };
         // Results can come so late that the champion had no share in their block.
-        let seated = block
-            .cells
-            .binary_search_by_key(&self.champion, |cell| cell.arm)
-            .ok();
-        let Some(first) = seated.or_else(|| strongest(None)) else {
+        let Some(first) = wager
+            .block
+            .slot_of(self.champion)
+            .or_else(|| strongest(None))
+        else {
             return;
         };
-        let Some(second) = strongest(Some(first)) else {
-            return;
-        };
-        let (epsilon, mut idle) = (books.goal.epsilon, 0.0);
-        let tolerance = estimates.scaled(epsilon);
-        for backed in slots
-            .clone()
-            .map(runner)
-            .take_while(|it| it.cell.arm < self.paired)
-        {
-            for opposed in slots
-                .clone()
-                .map(runner)
-                .take_while(|it| it.cell.arm < self.paired)
-            {
-                let (a, b) = (backed.cell.arm, opposed.cell.arm);
-                let lead = backed.belief.mean - opposed.belief.mean;
-                let doubt = backed.belief.doubt + opposed.belief.doubt;
-                let wealth = &mut self.pairs[a * self.paired + b];
-                let behind =
-                    (beliefs[first].mean - backed.belief.mean - t(46, 0.128) * tolerance).max(0.0);
-                if a != b
-                    && *wealth < 0.0
-                    && behind * behind < t(47, 2.233) * (backed.belief.doubt + beliefs[first].doubt)
-                {
-                    let aim = wager.aim(
-                        t(48, 0.530) * lead,
-                        t(49, 1.554) * doubt,
-                        t(43, 1.535) * tolerance,
-                    );
-                    let payout = wager.between(backed, opposed, aim, epsilon);
-                    *wealth += payout.helped;
-                    if a == self.champion {
-                        pace.watch(-*wealth, payout.pace);
-                    }
-                }
-            }
+        self.settle_pairs(first, wager, pace);
+        if let Some(second) = strongest(Some(first)) {
+            self.bet(second, first, 0.0, wager, pace);
         }
-        for slot in slots {
-            let (opposed, backed) = (
-                runner(slot),
-                runner(if slot == first { second } else { first }),
-            );
-            let arm = opposed.cell.arm;
-            if slot == first || self.is_open(arm) {
-                let lead = backed.belief.mean - opposed.belief.mean;
-                let doubt = backed.belief.doubt + opposed.belief.doubt;
+        let (square, mut idle) = (wager.epsilon * wager.epsilon, 0.0);
+        for (slot, cell) in cells.iter().enumerate().filter(|&(slot, _)| slot != first) {
+            if self.is_open(cell.arm) {
                 // Slack is lost at a change of champion, so it is counted on as that grows unlikely.
-                let square = tolerance * tolerance;
-                let security = if slot == first {
-                    0.0
-                } else {
-                    (square + t(18, 0.252) * doubt) / (square + t(19, 8.595) * doubt)
-                };
-                let aim = wager.aim(lead, doubt, security * tolerance * t(20, 1.125));
-                let payout = wager.between(backed, opposed, aim, epsilon);
-                let account = &mut self.accounts[arm];
-                account.wealth += payout.plain;
-                if epsilon > 0.0 {
-                    account.credit(backed.cell.arm, payout.helped - payout.plain);
-                }
-                pace.watch(-self.against(arm, backed.cell.arm), payout.pace);
+                let security = square / (square + SECURE * wager.lead(first, slot).doubt);
+                self.bet(
+                    first,
+                    slot,
+                    GENERAL_SLACK * security * wager.epsilon,
+                    wager,
+                    pace,
+                );
             }
-            if slot != first && !self.is_open(arm) {
-                idle += opposed.cell.share;
-            }
+            idle += if self.is_open(cell.arm) {
+                0.0
+            } else {
+                cell.share
+            };
         }
         if idle > IDLE_SHARE + books.goal.least_share * books.arms() as f64 {
             pace.cut_period(books);
         }
     }
 
-    /// Hands the title to the strongest of `candidates`, if it is worth the change.
+    /// The bet of the general account of the arm in the slot `opposed`, which expects `help`.
+    #[inline]
+    fn bet(&mut self, backed: usize, opposed: usize, help: f64, wager: &Wager, pace: &mut Pace) {
+        let aim = wager.aim(wager.lead(backed, opposed), help);
+        let payout = wager.between(backed, opposed, aim, wager.books.goal.epsilon);
+        let (creditor, arm) = (
+            wager.block.cells[backed].arm,
+            wager.block.cells[opposed].arm,
+        );
+        let account = &mut self.accounts[arm];
+        let kept = if account.creditor == creditor {
+            account.credit
+        } else {
+            0.0
+        };
+        *account = Account {
+            wealth: account.wealth + payout.plain,
+            credit: kept + (payout.helped - payout.plain),
+            creditor,
+        };
+        pace.watch(-self.evidence(arm, creditor), payout.pace);
+    }
+
+    fn settle_pairs(&mut self, first: usize, wager: &Wager, pace: &mut Pace) {
+        let cells = &wager.block.cells;
+        let slots = 0..cells.partition_point(|cell| cell.arm < self.paired);
+        for backed in slots.clone() {
+            let behind = wager.lead(first, backed);
+            if behind.mean.max(0.0).powi(2) > PLAUSIBLE * behind.doubt {
+                continue;
+            }
+            for opposed in slots.clone().filter(|&slot| slot != backed) {
+                let wealth = &mut self.pairs[cells[backed].arm * self.paired + cells[opposed].arm];
+                if *wealth < 0.0 {
+                    let aim = wager.aim(wager.lead(backed, opposed), PAIR_SLACK * wager.epsilon);
+                    let payout = wager.between(backed, opposed, aim, wager.books.goal.epsilon);
+                    *wealth += payout.helped;
+                    if backed == first {
+                        pace.watch(-*wealth, payout.pace);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Hands the title to the strongest of `candidates` if that is worth a change, and says if it did.
     pub(super) fn elect(
         &mut self,
         candidates: impl Iterator<Item = usize>,
         estimates: &Estimates,
         books: &Books,
-    ) {
+    ) -> bool {
         let strength = |arm: usize| -> f64 {
             let belief = estimates.belief(arm);
-            let caution = if self.is_beaten(arm) {
-                t(21, 2.163)
-            } else {
-                t(22, 0.688)
-            };
-            belief.mean - caution * belief.doubt.sqrt()
+            match self.is_beaten(arm) {
+                true => belief.mean - COMEBACK * belief.doubt.sqrt(),
+                false => belief.cautious(),
+            }
         };
-        let mut best = (self.champion, f64::NEG_INFINITY);
-        if books.is_in_play(self.champion) {
-            let tolerance = estimates.scaled(books.goal.epsilon);
-            let own = estimates.belief(self.champion);
-            // What a change would forfeit grows with the pulls so far.
-            let stake =
-                tolerance * tolerance * books.told() as f64 / books.arms() as f64 / own.variance;
-            let hurdle = if self.paired > 0 {
-                t(50, 0.064)
-            } else {
-                t(23, 0.746)
-            } * tolerance
-                * stake
-                / (stake + t(24, 3.271));
-            best.1 = strength(self.champion) + hurdle;
+        let (mut best, mut highest) = (self.champion, strength(self.champion));
+        if self.paired == 0 {
+            let epsilon = estimates.scaled(books.goal.epsilon);
+            let at_stake =
+                epsilon * epsilon * books.told() as f64 / books.arms() as f64 / estimates.noise;
+            highest += HURDLE * epsilon * at_stake / (at_stake + ENTRENCHED);
         }
         for arm in candidates.filter(|&arm| books.is_in_play(arm)) {
             let strength = strength(arm);
-            if strength > best.1
-                || (strength == best.1 && books.lot(arm) > books.lot(best.0))
-                || !books.is_in_play(best.0)
-            {
-                best = (arm, strength);
+            let wins_tie = strength == highest && books.lot(arm) > books.lot(best);
+            if strength > highest || wins_tie || !books.is_in_play(best) {
+                (best, highest) = (arm, strength);
             }
         }
-        self.champion = best.0;
+        std::mem::replace(&mut self.champion, best) != best
     }
 
     /// Whether the champion is certified. If the one arm in its way could be, that arm takes over.
     pub(super) fn is_decided(&mut self, books: &Books) -> bool {
         let mut open = books.in_play().filter(|&arm| self.is_open(arm));
-        let (Some(last), None) = (open.next(), open.next()) else {
-            return !books.in_play().any(|arm| self.is_open(arm));
+        let last = match (open.next(), open.next()) {
+            (Some(last), None) => last,
+            (first, _) => return first.is_none(),
         };
-        let passes = |arm: usize| -> bool { arm == last || self.against(arm, last) >= 0.0 };
-        let takes_over = books.in_play().all(passes);
+        let takes_over = books
+            .in_play()
+            .all(|arm| arm == last || self.has_passed(arm, last));
         if takes_over {
             self.champion = last;
         }

@@ -1,6 +1,8 @@
 //! The race's best guesses at the arms. They choose stakes and shares; no guarantee rests on them.
 
-use super::tune::t;
+use super::crowd::Crowd;
+use super::model;
+use super::pace::PERIOD_GROWTH;
 use crate::algorithm::Report;
 use crate::blocks::{Block, Books};
 use crate::confidence::RewardModel;
@@ -11,11 +13,30 @@ use crate::stats::Summary;
 /// An arm's variance starts from this many imagined rewards of the pooled variance.
 const IMAGINED_REWARDS: f64 = 6.0;
 
+/// In a range, a small variance may rest on rare rewards that take long to show. So the imagined
+/// rewards are as many as it takes to see about this many at the far end.
+const IMAGINED_RARITIES: f64 = 10.0;
+
+/// The pooled variance starts from one imagined reward with this square.
+const IMAGINED_SQUARE: f64 = 0.5;
+
+/// A known variance gives way to the pooled one, once that is above it by this over the root of
+/// its degrees of freedom. Chance seldom does that.
+const PLAINLY_ABOVE: f64 = 4.0;
+
+/// The level is taken to wander once recent surprises average this many variances, with this
+/// weight on the latest.
+const RESTLESS: f64 = 4.5;
+const RECENCY: f64 = 0.3;
+
+/// This many rare rewards in a short block are no sign of drift.
+const RARE_REWARDS: f64 = 3.3;
+
+/// A cautious estimate is this many standard errors low.
+const CAUTION: f64 = 0.5;
+
 /// Numbers in the race's unit are kept within this factor of 1, so that their powers are finite.
 const REACH: f64 = 1e30;
-
-/// With fewer arms than this, they say nothing about each other.
-const SMALLEST_CROWD: f64 = 4.0;
 
 /// Some rewards, less the level of their moment, in the race's unit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,6 +61,14 @@ pub(super) struct Belief {
     pub variance: f64,
 }
 
+impl Belief {
+    /// The mean, less a little for luck.
+    #[inline]
+    pub(super) fn cautious(&self) -> f64 {
+        self.mean - CAUTION * self.doubt.sqrt()
+    }
+}
+
 /// Each reward is read as a level common to its block, plus an effect of its arm, plus noise.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -59,10 +88,9 @@ pub(super) struct Estimates {
     has_known_noise: bool,
     /// The rewards of that variance that an arm's own starts from.
     imagined: f64,
-    /// The squared standard errors beyond which an arm is not one of the crowd.
-    outlying: f64,
-    /// The mean and the variance of the arms' true effects, if there are enough arms to tell.
-    crowd: Option<(f64, f64)>,
+    /// What the arms say about each other, and the rewards at which that is next worked out.
+    crowd: Option<Crowd>,
+    next_survey: f64,
 }
 
 /// A value to beat does not drift with the arms, nor does it know of predictions.
@@ -71,7 +99,8 @@ fn is_absolute(books: &Books) -> bool {
 }
 
 impl Estimates {
-    pub(super) fn reset(&mut self, books: &Books, model: RewardModel) {
+    pub(super) fn reset(&mut self, books: &Books) {
+        let model = model(books);
         let mut arms = std::mem::take(&mut self.arms);
         arms.clear();
         arms.resize(books.arms(), Moments::default());
@@ -109,56 +138,47 @@ impl Estimates {
         let variance = match self.has_known_noise {
             true => self.noise,
             false => {
-                (squares + self.imagined * self.noise)
-                    / (count.max(1.0) - 1.0 + self.imagined)
+                (squares + self.imagined * self.noise) / (count.max(1.0) - 1.0 + self.imagined)
             }
         };
         let error = variance / count.max(0.25);
-        let mut belief = Belief {
+        let (steadied, doubt) = match self.crowd {
+            Some(crowd) => crowd.steady(if count > 0.0 { mean } else { crowd.centre }, error),
+            None => (mean, error),
+        };
+        Belief {
             count,
             observed: mean,
-            mean,
-            doubt: error,
+            mean: steadied,
+            doubt,
             variance,
-        };
-        if let Some((centre, spread)) = self.crowd {
-            // An arm that is far from the crowd is not held to it.
-            let distance = if count > 0.0 { mean - centre } else { 0.0 };
-            let spread = spread + (distance * distance - self.outlying * error).max(0.0);
-            let trust = spread / (spread + error);
-            (belief.mean, belief.doubt) = (centre + trust * distance, trust * error);
         }
-        belief
     }
 
     /// The mean of the arms' true effects, if there are enough arms to tell.
     pub(super) fn centre(&self) -> Option<f64> {
-        self.crowd.map(|(centre, _)| centre)
+        self.crowd.map(|crowd| crowd.centre)
     }
 
-    /// Learns how the arms in play are spread, leaving out one that may stand apart.
-    pub(super) fn survey(&mut self, books: &Books, apart: usize) {
-        let (former, spread) = self.crowd.unwrap_or((0.0, self.noise));
-        let (mut arms, mut weights, mut sum, mut powers) = (0.0_f64, 0.0, 0.0, [0.0; 3]);
-        for it in books.in_play().filter(|&arm| arm != apart).map(|arm| self.arms[arm]).filter(|it| it.count > 0.0) {
-            let (error, distance) = (self.noise / it.count, it.mean - former);
-            let weight = 1.0 / (spread + error);
-            (arms, weights, sum) = (arms + 1.0, weights + weight, sum + weight * distance);
-            let square = weight * weight;
-            powers = [powers[0] + square, powers[1] + square * distance, powers[2] + square * (distance * distance - error)];
+    /// About once a period, learns how the arms are spread, leaving out one that may stand `apart`.
+    /// Returns whether it did.
+    pub(super) fn survey_if_due(&mut self, apart: Option<usize>, books: &Books) -> bool {
+        let told = books.told() as f64;
+        if told < self.next_survey {
+            return false;
         }
-        self.outlying = t(0, 1.0) + t(56, 2.2) * arms.max(1.0).ln();
-        // One step of Fisher's scoring, plus a part of the standard error of its result.
-        self.crowd = (arms >= SMALLEST_CROWD).then(|| {
-            let shift = sum / weights;
-            let excess = (powers[2] - 2.0 * shift * powers[1]) / powers[0] + shift * shift + 1.0 / weights;
-            (former + shift, excess.max(0.0) * t(2, 1.0) + t(1, 0.5) / powers[0].sqrt())
-        });
+        self.next_survey = told + (PERIOD_GROWTH * told).max(0.5 * books.arms() as f64);
+        let others = (0..)
+            .zip(&self.arms)
+            .filter(|&(arm, it)| Some(arm) != apart && it.count > 0.0);
+        let means = others.map(|(_, it)| (it.mean, self.noise / it.count));
+        self.crowd = Crowd::of(means, self.crowd, self.noise);
+        true
     }
 
     /// Works the estimates out afresh, in a `unit` that is already in use.
-    pub(super) fn rebuild(&mut self, unit: f64, model: RewardModel, books: &Books) {
-        self.reset(books, model);
+    pub(super) fn rebuild(&mut self, unit: f64, books: &Books) {
+        self.reset(books);
         self.unit = self.unit.max(unit);
         if books.setting.is_stationary() || is_absolute(books) {
             return self.absorb(books.in_play().map(|arm| (arm, books.rewards(arm))), books);
@@ -212,23 +232,18 @@ impl Estimates {
             return;
         }
         let (shift, mut error) = (surprise / precision, 1.0 / precision);
-        if books
-            .setting
-            .model()
-            .is_some_and(|model| model.range().is_some())
-        {
-            // A few rare rewards in a short block are no sign of drift.
-            error += (t(42, 3.129) / pulls).powi(2);
+        if model(books).range().is_some() {
+            error += (RARE_REWARDS / pulls).powi(2);
         }
-        self.restlessness += t(40, 0.228) * ((shift * shift / error).min(REACH) - self.restlessness);
+        self.restlessness += RECENCY * ((shift * shift / error).min(REACH) - self.restlessness);
         // The level is taken to wander as far as the surprises are too large for noise.
-        let doubt = self.level_doubt + error * (self.restlessness - t(39, 3.512)).max(0.0);
+        let doubt = self.level_doubt + error * (self.restlessness - RESTLESS).max(0.0);
         let gain = doubt / (doubt + error);
         (self.level, self.level_doubt) = (Some(level + gain * shift * self.unit), gain * error);
     }
 
     /// Adds rewards that came at the present level.
-    pub(super) fn absorb<'a>(
+    fn absorb<'a>(
         &mut self,
         rewards: impl Iterator<Item = (usize, &'a Summary)> + Clone,
         books: &Books,
@@ -252,15 +267,13 @@ impl Estimates {
                 squares: it.squares + squares,
             };
         }
-        let pooled = (self.squares + t(55, 0.25)) / (self.freedom + 1.0);
+        let pooled = (self.squares + IMAGINED_SQUARE) / (self.freedom + 1.0);
         self.noise = match self.has_known_noise {
-            // Rewards that plainly vary more than sigma allows are believed over it.
-            true => (pooled / (1.0 + 4.0 / self.freedom.sqrt())).max(1.0),
+            true => (pooled / (1.0 + PLAINLY_ABOVE / self.freedom.sqrt())).max(1.0),
             false => pooled,
         };
-        if books.setting.model().is_some_and(|model| model.range().is_some()) {
-            // A small variance in a range may rest on rare rewards, which take long to show.
-            self.imagined = t(54, 5.0) / self.noise;
+        if model(books).range().is_some() {
+            self.imagined = IMAGINED_RARITIES / self.noise;
         }
     }
 

@@ -3,17 +3,35 @@
 //! Shares stay fixed for a *period*, and periods grow with the run, which keeps the history short.
 //! A period is cut into blocks, short ones when a bet is about to be won.
 
-use super::tune::t;
+use super::model;
 use crate::blocks::Books;
+use crate::confidence::RewardModel;
 
-/// A block is at least this part of the pulls in flight, which bounds the open blocks.
-const OF_IN_FLIGHT: f64 = 0.125;
-
-/// And at least this part of the arms, since settling it may look at them all.
-const OF_ARMS: f64 = 0.125;
+/// A period adds this part to the run, and has at least this many pulls for each arm.
+pub(super) const PERIOD_GROWTH: f64 = 0.1;
+const PERIOD_PULLS: f64 = 0.5;
 
 /// A period that is cut short still lasts this part of its length.
 const SHORTEST_PERIOD: f64 = 0.3;
+
+/// A block adds at most this part to the run. One of normal rewards is a single bet, which loses
+/// more of what the rewards say the longer it is.
+const BLOCK_GROWTH: f64 = 0.06;
+const NORMAL_BLOCK_GROWTH: f64 = 0.02;
+
+/// A block adds to an account's variance this part of the square of the nats that it lacks, within
+/// these bounds. A longer one would often carry an account well past its win.
+const STRIDE: f64 = 0.09;
+const SHORTEST_STRIDE: f64 = 0.01;
+const LONGEST_STRIDE: f64 = 0.3;
+
+/// To be worth its time a block has this many pulls for each cell, and is this part of the run.
+const PULLS_A_CELL: f64 = 6.0;
+const LEAST_GROWTH: f64 = 0.002;
+
+/// A block is at least this part of the pulls in flight, which bounds the open blocks, and of the
+/// arms, since settling it may look at them all.
+const OF_THE_BOOKS: f64 = 0.125;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -21,7 +39,7 @@ pub(super) struct Pace {
     /// The pulls dealt when the period began, and when it ends.
     start: f64,
     end: f64,
-    /// The longest block that no account is likely to win in the middle of.
+    /// The longest block that suits every account.
     stride: f64,
 }
 
@@ -33,14 +51,14 @@ impl Pace {
     /// Returns the period's length.
     pub(super) fn begin_period(&mut self, books: &Books) -> f64 {
         self.start = books.asked() as f64;
-        let length = (t(10, 0.128) * self.start).max(t(11, 0.391) * books.arms() as f64);
+        let length = (PERIOD_GROWTH * self.start).max(PERIOD_PULLS * books.arms() as f64);
         self.end = self.start + length;
         length
     }
 
-    /// Ends the period soon, because it pulls arms that are no longer in doubt.
+    /// Ends the period soon, because its shares no longer suit the accounts.
     pub(super) fn cut_period(&mut self, books: &Books) {
-        let earliest = self.start * (1.0 + SHORTEST_PERIOD * t(10, 0.128));
+        let earliest = self.start * (1.0 + SHORTEST_PERIOD * PERIOD_GROWTH);
         self.end = self.end.min(earliest.max(books.asked() as f64));
     }
 
@@ -48,27 +66,25 @@ impl Pace {
         self.stride = f64::MAX;
     }
 
-    /// Notes an account that needs `missing` nats, and whose variance grows by `pace` a pull.
+    /// Notes an account that lacks `missing` nats, and whose variance grows by `pace` a pull.
     #[inline]
     pub(super) fn watch(&mut self, missing: f64, pace: f64) {
-        let variance = (t(12, 0.111) * missing * missing)
-            .max(t(13, 0.010))
-            .min(t(14, 0.288));
+        let variance = (STRIDE * missing * missing).clamp(SHORTEST_STRIDE, LONGEST_STRIDE);
         if missing > 0.0 && pace * self.stride > variance {
             self.stride = variance / pace;
         }
     }
 
-    /// The length of a block of `cells` arms. `growth` is the most that it adds to the run.
-    pub(super) fn block(&self, cells: usize, growth: f64, books: &Books) -> u64 {
+    /// The length of the next block, which has this many `cells`.
+    pub(super) fn block(&self, cells: usize, books: &Books) -> u64 {
         let (asked, cells) = (books.asked() as f64, cells as f64);
+        let growth = match model(books) {
+            RewardModel::Gaussian => NORMAL_BLOCK_GROWTH,
+            _ => BLOCK_GROWTH,
+        };
         let longest = (growth * asked).max(cells).min(self.end - asked);
-        let shortest = (t(15, 0.026) * asked)
-            .min(t(16, 8.532) * cells)
-            .max(cells)
-            .max(0.001 * asked);
-        let in_flight = (books.asked() - books.told()) as f64;
-        let least = (OF_IN_FLIGHT * in_flight).max(OF_ARMS * books.arms() as f64);
+        let shortest = (PULLS_A_CELL * cells).max(LEAST_GROWTH * asked);
+        let least = OF_THE_BOOKS * (books.asked() - books.told()).max(books.arms() as u64) as f64;
         self.stride.max(shortest).min(longest).max(least).ceil() as u64
     }
 }

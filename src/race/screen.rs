@@ -1,14 +1,9 @@
 //! Every arm that clears a bar: each has one account for being above it, and one for being below.
 
-use super::estimates::{Belief, Estimates};
 use super::pace::Pace;
-use super::shares::{central_weight, weight_against};
-use super::wager::{Payout, Runner, Wager};
-use crate::blocks::{Block, Books, Plan};
+use super::wager::{Lead, Payout, Wager};
+use crate::blocks::Books;
 use crate::outcome::Question;
-
-/// The weight of each open arm, which lets the control's be a fraction of it.
-const WEIGHT: u32 = 2;
 
 /// The evidence on each side, in nats. A side has won at 0.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +19,7 @@ pub(super) struct Screen {
     accounts: Vec<Accounts>,
 }
 
+#[inline]
 pub(super) fn control(books: &Books) -> Option<usize> {
     match books.goal.question {
         Question::BetterThanArm { control, .. } => Some(control),
@@ -55,114 +51,64 @@ impl Screen {
     }
 
     pub(super) fn is_open(&self, arm: usize, books: &Books) -> bool {
-        let Accounts { above, below } = self.accounts[arm];
-        above < 0.0 && below < 0.0 && Some(arm) != control(books)
+        !(self.is_above(arm) || self.accounts[arm].below >= 0.0 || Some(arm) == control(books))
     }
 
-    /// Settles the open arms' bets on a block. `beliefs` are of its cells, from before it.
-    pub(super) fn settle(
-        &mut self,
-        block: &Block,
-        beliefs: &[Belief],
-        wager: &Wager,
-        pace: &mut Pace,
-        estimates: &Estimates,
-        books: &Books,
-    ) {
-        let runner = |slot: usize| -> Runner {
-            Runner {
-                cell: &block.cells[slot],
-                belief: &beliefs[slot],
-            }
-        };
-        let (epsilon, tolerance) = (books.goal.epsilon, estimates.scaled(books.goal.epsilon));
-        // Between the bar and epsilon above it either answer is right, so leads are from the middle.
-        let aims = |lead: f64, doubt: f64| -> [f64; 2] {
-            [1.0, -1.0]
-                .map(|sign| wager.aim(sign * (lead - 0.5 * tolerance), doubt, 0.5 * tolerance))
-        };
-        for (slot, (arm, rewards)) in block.rewards().enumerate() {
-            if !self.is_open(arm, books) {
-                continue;
-            }
-            let own = runner(slot);
-            let [above, below]: [Payout; 2] = match (books.goal.question, estimates.level) {
-                (Question::BetterThanArm { control, margin }, _) => {
-                    let Ok(seat) = block.cells.binary_search_by_key(&control, |cell| cell.arm)
-                    else {
-                        return;
-                    };
-                    let control = runner(seat);
-                    let lead = own.belief.mean - control.belief.mean - estimates.scaled(margin);
-                    let [up, down] = aims(lead, own.belief.doubt + control.belief.doubt);
-                    [
-                        wager.between(own, control, up, -margin),
-                        wager.between(control, own, down, margin + epsilon),
-                    ]
+    /// Settles the open arms' bets on a block.
+    pub(super) fn settle(&mut self, wager: &Wager, pace: &mut Pace) {
+        for (slot, cell) in wager.block.cells.iter().enumerate() {
+            if self.is_open(cell.arm, wager.books)
+                && let Some([above, below]) = payouts(slot, wager)
+            {
+                let accounts = &mut self.accounts[cell.arm];
+                accounts.above += above.helped;
+                accounts.below += below.helped;
+                pace.watch(-accounts.above, above.pace);
+                pace.watch(-accounts.below, below.pace);
+                if !self.is_open(cell.arm, wager.books) {
+                    pace.cut_period(wager.books);
                 }
-                (Question::BetterThan { value }, Some(level)) => {
-                    let bar = books.setting.problem().orient_value(value);
-                    let [up, down] = aims(
-                        own.belief.mean - estimates.scaled(bar - level),
-                        own.belief.doubt,
-                    );
-                    [
-                        wager.against(own, rewards, bar, 1.0, up),
-                        wager.against(own, rewards, bar + epsilon, -1.0, down),
-                    ]
-                }
-                _ => return,
-            };
-            let accounts = &mut self.accounts[arm];
-            accounts.above += above.helped;
-            accounts.below += below.helped;
-            pace.watch(-accounts.above, above.pace);
-            pace.watch(-accounts.below, below.pace);
-            if !self.is_open(arm, books) {
-                pace.cut_period(books);
             }
-        }
-    }
-
-    /// Pulls every arm for which `is_open` equally, and the control as often as suits them all.
-    pub(super) fn share_out(
-        is_open: impl Fn(usize) -> bool,
-        is_even: bool,
-        estimates: &Estimates,
-        books: &Books,
-        plan: &mut Plan,
-    ) {
-        let control = control(books);
-        if control.is_some_and(|control| !books.is_available(control)) {
-            return;
-        }
-        let centre = control.map(|control| (control, estimates.belief(control)));
-        let is_coarse = is_even || centre.is_none() || books.told() < 16 * books.arms() as u64;
-        let (weight, mut central) = (if is_coarse { 1 } else { WEIGHT }, 0.0);
-        if !books.available().any(&is_open) {
-            return;
-        }
-        let pulls_all = is_even && books.goal.least_share > 0.0;
-        for arm in books
-            .available()
-            .filter(|&arm| (pulls_all || is_open(arm)) && Some(arm) != control)
-        {
-            plan.give(arm, weight);
-            if let Some((control, belief)) = &centre {
-                central += weight_against(
-                    weight,
-                    (*control, belief),
-                    (arm, &estimates.belief(arm)),
-                    books,
-                );
-            }
-        }
-        if let Some(control) = control {
-            plan.give(control, if is_even { 1 } else { central_weight(central) });
         }
     }
 
     pub(super) fn is_intact(&self, books: &Books) -> bool {
         self.accounts.len() == books.arms()
+    }
+}
+
+/// What the bets win that the arm in `slot` is above the bar, and below the bar plus epsilon.
+fn payouts(slot: usize, wager: &Wager) -> Option<[Payout; 2]> {
+    let (books, estimates) = (wager.books, wager.estimates);
+    let (epsilon, half) = (books.goal.epsilon, 0.5 * wager.epsilon);
+    // Between the bar and epsilon above it either answer is right, so leads are from the middle.
+    let aims = |mean: f64, doubt: f64| -> [f64; 2] {
+        [mean - half, half - mean].map(|mean| wager.aim(Lead { mean, doubt }, half))
+    };
+    match books.goal.question {
+        Question::BetterThanArm { control, margin } => {
+            let control = wager.block.slot_of(control)?;
+            let lead = wager.lead(slot, control);
+            let [up, down] = aims(lead.mean - estimates.scaled(margin), lead.doubt);
+            Some([
+                wager.between(slot, control, up, -margin),
+                wager.between(control, slot, down, margin + epsilon),
+            ])
+        }
+        Question::BetterThan { value } => {
+            let (bar, own) = (
+                books.setting.problem().orient_value(value),
+                wager.beliefs[slot],
+            );
+            let [up, down] = aims(
+                own.mean - estimates.scaled(bar - estimates.level?),
+                own.doubt,
+            );
+            Some([
+                wager.against(slot, bar, 1.0, up),
+                wager.against(slot, bar + epsilon, -1.0, down),
+            ])
+        }
+        Question::Best => None,
     }
 }

@@ -2,155 +2,228 @@
 
 use super::duel::Duel;
 use super::estimates::{Belief, Estimates};
-use super::tune::t;
+use super::model;
+use super::normality::Normality;
+use super::screen::{Screen, control};
+use super::shortlist::{Fate, Shortlist};
 use crate::algorithm::SearchRng;
 use crate::blocks::{Books, Plan};
+use crate::confidence::RewardModel;
+use crate::numeric::rough_log2;
 use rand::RngExt;
+use std::f64::consts::LN_2;
 
-/// The most units of weight for each arm, on average.
+/// The units of weight for each rival are at most this many on average.
 const FINEST: f64 = 6.0;
 
-/// The champion's variance for its cost counts as within this factor of a rival's.
+/// And in all they are at most this many for each pull of the period.
+const UNITS_A_PULL: f64 = 1.4;
+
+/// The arm that all are compared with gets this part of the weight that is best for normal rewards.
+const CENTRAL_PART: f64 = 0.92;
+
+/// Its variance counts as within this factor of a rival's, and its cost within `WIDEST_PRICE`.
 const WIDEST_RATIO: f64 = 3.0;
+const WIDEST_PRICE: f64 = 1e4;
 
-/// The weight of an arm that is compared with each of some others, given the sum of their
-/// `weight_against` it. It is the best for normal rewards.
-pub(super) fn central_weight(total: f64) -> u32 {
-    (t(25, 0.930) * total.sqrt())
-        .round()
-        .clamp(1.0, f64::from(1 << 24)) as u32
-}
+/// Rivals are measured against a bar above the champion: by this many epsilons, and by this
+/// many standard errors of an average arm for each root of a nat of the number of arms.
+const BAR_EPSILONS: f64 = 0.5;
+const BAR_ERRORS: f64 = 1.24;
 
-#[inline]
-pub(super) fn weight_against(
-    weight: u32,
-    centre: (usize, &Belief),
-    other: (usize, &Belief),
-    books: &Books,
-) -> f64 {
-    let noise = (centre.1.variance / other.1.variance).clamp(1.0 / WIDEST_RATIO, WIDEST_RATIO);
-    let price = (books.cost(other.0) / books.cost(centre.0)).clamp(1e-4, 1e4);
-    f64::from(weight).powi(2) * noise * price
-}
+/// What a rival's wish for pulls loses, in nats, for each nat by which it is below the bar, and
+/// for each nat that its account has won.
+const PER_NAT_BEHIND: f64 = 0.07;
+const PER_NAT_WON: f64 = 0.15;
 
-/// The inputs to a period of a duel.
-pub(super) struct Period<'a> {
-    pub duel: &'a Duel,
+/// What it gains for each nat of its pulls, and for each nat by which it stands above the crowd.
+const PER_NAT_PULLED: f64 = 0.09;
+const PER_NAT_RISEN: f64 = 0.56;
+const LARGEST_RISE: f64 = 3.2;
+
+/// Standing above the crowd counts from no lower than this many heights of the bar below the champion.
+const RISE_DEPTH: f64 = 3.5;
+
+/// No rival's wish is less than this part of the greatest.
+const LEAST_WISH: f64 = 0.05;
+
+/// An arm that has passed is pulled again while it is fewer nats behind than this for each nat by
+/// which its pulls are below the average. So one that passed by bad luck comes back.
+const REVIVAL: f64 = 0.74;
+
+/// Where shares have to be equal, a rival takes part for sure from this part of the greatest wish.
+const SURE_WISH: f64 = 0.18;
+
+/// A control's weight can be a fraction of another arm's once each has about this many pulls.
+const FINE_PULLS: u64 = 16;
+
+/// What the shares of one period are chosen from.
+pub(super) struct Sharing<'a> {
+    pub books: &'a Books,
     pub estimates: &'a Estimates,
+    pub normality: &'a Normality,
+    /// The pulls in the period.
     pub length: f64,
-    /// Whether every arm that is pulled has to get the same share.
-    pub is_even: bool,
 }
 
-impl Period<'_> {
-    /// Favours the rivals that are least clearly behind, since a champion that is found early
-    /// wastes the fewest bets. `wishes` is a buffer.
-    pub(super) fn share_out(
+impl Sharing<'_> {
+    /// A bet on normal rewards needs equal shares.
+    fn is_even(&self) -> bool {
+        model(self.books) == RewardModel::Gaussian
+    }
+
+    /// A least share would make equal shares unequal, unless every arm has one.
+    fn pulls_all(&self) -> bool {
+        self.is_even() && self.books.goal.least_share > 0.0
+    }
+
+    pub(super) fn evenly(&self, is_open: impl Fn(usize) -> bool, plan: &mut Plan) {
+        let is_wanted = |&arm: &usize| -> bool { is_open(arm) || self.normality.is_suspect(arm) };
+        (self.books.available().filter(is_wanted)).for_each(|arm| plan.give(arm, 1));
+    }
+
+    /// Adds the arm that those in the plan are each compared with.
+    fn add_centre(&self, centre: usize, plan: &mut Plan) {
+        let (books, own) = (self.books, self.estimates.belief(centre).variance);
+        let need = |(arm, weight): (usize, u32)| -> f64 {
+            let noise = own / self.estimates.belief(arm).variance;
+            let price = books.cost(arm) / books.cost(centre);
+            f64::from(weight).powi(2)
+                * noise.clamp(1.0 / WIDEST_RATIO, WIDEST_RATIO)
+                * price.clamp(1.0 / WIDEST_PRICE, WIDEST_PRICE)
+        };
+        let weight = CENTRAL_PART * plan.weights().map(need).sum::<f64>().sqrt();
+        plan.give(
+            centre,
+            if self.is_even() {
+                1
+            } else {
+                (weight.round() as u32).clamp(1, 1 << 24)
+            },
+        );
+    }
+
+    /// Nothing can be compared while an open arm is paused.
+    pub(super) fn for_shortlist(&self, shortlist: &Shortlist, plan: &mut Plan) {
+        if (shortlist.having(Fate::Open)).all(|arm| self.books.is_available(arm)) {
+            self.evenly(|arm| shortlist.fate(arm) == Fate::Open, plan);
+        }
+    }
+
+    pub(super) fn for_screen(&self, screen: &Screen, plan: &mut Plan) {
+        let books = self.books;
+        let Some(control) = control(books) else {
+            return self.evenly(|arm| screen.is_open(arm, books), plan);
+        };
+        let is_open =
+            |arm: usize| -> bool { screen.is_open(arm, books) || self.normality.is_suspect(arm) };
+        if books.is_available(control) && books.available().any(is_open) {
+            let is_fine = !self.is_even() && books.told() >= FINE_PULLS * books.arms() as u64;
+            for arm in books
+                .available()
+                .filter(|&arm| arm != control && (is_open(arm) || self.pulls_all()))
+            {
+                plan.give(arm, 1 + u32::from(is_fine));
+            }
+            self.add_centre(control, plan);
+        }
+    }
+
+    /// Favours the promising, since a champion that is found early wastes the fewest bets.
+    /// `wishes` is a buffer.
+    pub(super) fn for_duel(
         &self,
-        is_suspect: impl Fn(usize) -> bool,
+        duel: &Duel,
         wishes: &mut Vec<(usize, f64)>,
-        books: &Books,
         plan: &mut Plan,
         rng: &mut SearchRng,
     ) {
-        let Self {
-            duel, estimates, ..
-        } = *self;
-        let is_open = |arm: usize| -> bool { duel.is_open(arm) || is_suspect(arm) };
+        let mean = |arm: usize| -> f64 { self.estimates.belief(arm).mean };
         // While the champion is paused, the others can still be beaten by the next best.
-        let stand_in = || -> Option<usize> {
-            let mean = |arm: usize| -> f64 { estimates.belief(arm).mean };
-            books
-                .available()
-                .max_by(|&a, &b| mean(a).total_cmp(&mean(b)))
-        };
-        let Some(centre) = Some(duel.champion)
-            .filter(|&arm| books.is_available(arm))
-            .or_else(stand_in)
-        else {
+        let centre =
+            (Some(duel.champion).filter(|&arm| self.books.is_available(arm))).or_else(|| {
+                self.books
+                    .available()
+                    .max_by(|&a, &b| mean(a).total_cmp(&mean(b)))
+            });
+        let Some(centre) = centre.filter(|&centre| self.wish(duel, centre, wishes)) else {
             return;
         };
-        let leader = estimates.belief(centre);
-        let average = (books.asked() as f64 / books.arms() as f64).max(1.0);
-        let crowding = (books.arms() as f64).ln() - std::f64::consts::LN_2;
-        let bar = leader.mean
-            + t(26, 0.134) * leader.doubt.sqrt()
-            + if books.arms() <= 16 {
-                t(51, 0.887)
-            } else {
-                t(27, 0.454)
-            } * estimates.scaled(books.goal.epsilon)
-            + t(28, 1.446) * (crowding * estimates.noise / average).sqrt();
-        let (mut least, mut open) = (f64::MAX, 0);
-        wishes.clear();
-        for arm in books.available().filter(|&arm| arm != centre) {
-            let belief = estimates.belief(arm);
-            let pulls = belief.count + books.pending(arm) + 1.0;
-            let behind = if belief.count > 0.0 {
-                bar - belief.observed
-            } else {
-                0.0
-            };
-            let nats = 0.5 * behind * behind.abs() * (pulls - 1.0) / belief.variance;
-            if is_open(arm) {
-                open += 1;
-            } else if nats >= t(29, 1.256) * (average / pulls).ln() || pulls >= average {
-                continue;
-            }
-            // An arm that passed by bad luck comes back once the others have had far more pulls.
-            let index = t(30, 0.197) * nats.max(-t(35, 0.470))
-                + t(31, 0.319) * duel.evidence(arm).min(0.0)
-                - t(32, 0.205) * pulls.ln()
-                + 0.5 * books.cost(arm).ln();
-            let rise = (belief.observed - estimates.centre().unwrap_or(f64::MAX).max(leader.mean - t(58, 1.0) * (bar - leader.mean))).max(0.0);
-            let index = index - (t(57, 0.3) * 0.5 * rise * rise * belief.count / belief.variance).min(t(59, 6.0));
-            let index = if index.is_nan() { 0.0 } else { index };
-            least = least.min(index);
-            wishes.push((arm, index));
-        }
-        if open == 0 && !is_suspect(centre) {
-            return;
-        }
-        let mut total = 0.0;
-        for (_, wish) in wishes.iter_mut() {
-            *wish = (least - *wish).exp() + t(33, 0.074);
-            total += *wish;
-        }
-        let units = match self.is_even {
-            true if books.goal.least_share > 0.0 => f64::MAX,
-            true => t(34, 4.866) * total,
-            false => (t(36, 1.113) * self.length)
-                .min(FINEST * wishes.len() as f64)
-                .max(1.0),
+        let total: f64 = wishes.iter().map(|&(_, wish)| wish).sum();
+        let (scale, most) = match self.is_even() {
+            true => (
+                if self.pulls_all() {
+                    f64::MAX
+                } else {
+                    1.0 / SURE_WISH
+                },
+                1.0,
+            ),
+            false => (
+                (UNITS_A_PULL * self.length)
+                    .min(FINEST * wishes.len() as f64)
+                    .max(1.0)
+                    / total,
+                f64::MAX,
+            ),
         };
         // One random offset rounds all the weights, without bias and without losing their total.
-        let (mut owed, mut central): (f64, f64) = (rng.random(), 0.0);
+        let mut owed: f64 = rng.random();
         for &(arm, wish) in wishes.iter() {
-            let wanted = wish / total * units;
-            owed += if self.is_even {
-                wanted.min(1.0)
-            } else {
-                wanted
+            owed += (wish * scale).min(most);
+            plan.give(arm, owed as u32);
+            owed -= f64::from(owed as u32);
+        }
+        self.add_centre(centre, plan);
+    }
+
+    /// Lists how much each rival of `centre` wants pulls, and returns whether any is in doubt.
+    fn wish(&self, duel: &Duel, centre: usize, wishes: &mut Vec<(usize, f64)>) -> bool {
+        let Self {
+            books, estimates, ..
+        } = *self;
+        let (arms, leader) = (books.arms() as f64, estimates.belief(centre).mean);
+        let average = (books.asked() as f64 / arms).max(1.0);
+        let height = BAR_EPSILONS * estimates.scaled(books.goal.epsilon)
+            + BAR_ERRORS * ((0.5 * arms).ln() * estimates.noise / average).sqrt();
+        let ground = estimates
+            .centre()
+            .map_or(f64::MAX, |centre| centre.max(leader - RISE_DEPTH * height));
+        let (mut greatest, mut is_in_doubt) = (f64::MIN, self.normality.is_suspect(centre));
+        wishes.clear();
+        for arm in books.available().filter(|&arm| arm != centre) {
+            let Belief {
+                count,
+                observed,
+                variance,
+                ..
+            } = estimates.belief(arm);
+            let pulls = count + books.pending(arm);
+            let nats = |distance: f64, pulls: f64| -> f64 {
+                0.5 * distance.max(0.0).powi(2) * pulls / variance
             };
-            let weight = owed as u32;
-            owed -= f64::from(weight);
-            if weight > 0 {
-                plan.give(arm, weight);
-                central += weight_against(
-                    weight,
-                    (centre, &leader),
-                    (arm, &estimates.belief(arm)),
-                    books,
-                );
+            let behind = nats(
+                leader + height - observed,
+                if count > 0.0 { pulls } else { 0.0 },
+            );
+            let is_open = (duel.is_open(arm) && !duel.has_passed(arm, centre))
+                || self.normality.is_suspect(arm);
+            is_in_doubt |= is_open;
+            let is_revived =
+                || -> bool { pulls < average && behind < REVIVAL * (average / (pulls + 1.0)).ln() };
+            if is_open || self.pulls_all() || is_revived() {
+                let wish = PER_NAT_PULLED * LN_2 * rough_log2(pulls + 1.0)
+                    + (PER_NAT_RISEN * nats(observed - ground, count)).min(LARGEST_RISE)
+                    - PER_NAT_BEHIND * behind
+                    - PER_NAT_WON * duel.evidence(arm, centre).min(0.0)
+                    - 0.5 * LN_2 * rough_log2(books.cost(arm));
+                // Only damaged estimates give a wish that is not a number.
+                let wish = if wish.is_finite() { wish } else { 0.0 };
+                greatest = greatest.max(wish);
+                wishes.push((arm, wish));
             }
         }
-        plan.give(
-            centre,
-            if self.is_even {
-                1
-            } else {
-                central_weight(central)
-            },
-        );
+        (wishes.iter_mut()).for_each(|(_, wish)| *wish = (*wish - greatest).exp() + LEAST_WISH);
+        is_in_doubt
     }
 }

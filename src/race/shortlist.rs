@@ -4,8 +4,9 @@
 //! all the pairs are tested by two selections, in time linear in the arms.
 
 use super::estimates::Estimates;
-use super::wager::BOLDEST;
-use crate::blocks::{Block, Books};
+use super::pace::Pace;
+use super::wager::{BOLDEST, Wager};
+use crate::blocks::Books;
 use crate::confidence::RewardModel;
 use crate::record::log_wealth;
 use crate::stats::Summary;
@@ -85,15 +86,15 @@ impl Shortlist {
         (0..self.lanes.len()).filter(move |&arm| self.fate(arm) == fate)
     }
 
-    /// Adds a block to the lanes, if it gave every open arm the same share. `estimates` are from
-    /// before it. Returns whether any arm's fate was settled.
-    pub(super) fn settle(
-        &mut self,
-        block: &Block,
-        model: RewardModel,
-        estimates: &Estimates,
-        books: &Books,
-    ) -> bool {
+    /// Adds a block to the lanes, if it gave every open arm the same share.
+    pub(super) fn settle(&mut self, wager: &Wager, pace: &mut Pace) {
+        let Wager {
+            block,
+            model,
+            estimates,
+            books,
+            ..
+        } = *wager;
         let lanes = &self.lanes;
         let open = block
             .cells
@@ -102,14 +103,14 @@ impl Shortlist {
         let (Some(first), Some(level), true) =
             (open.clone().next(), estimates.level, estimates.unit > 0.0)
         else {
-            return false;
+            return;
         };
         let arms = open
             .clone()
             .filter(|cell| cell.share == first.share)
             .count();
         if arms != self.having(Fate::Open).count() || block.is_ragged() {
-            return false;
+            return;
         }
         let exposure = block.pulls as f64 * first.share;
         let effect = open
@@ -118,10 +119,7 @@ impl Shortlist {
             .sum::<f64>()
             / arms as f64;
         let mut baseline = level + estimates.unit * effect;
-        if let Some((mut low, mut high)) = model.range() {
-            if block.is_predicted() {
-                (low, high) = (low - high, high - low);
-            }
+        if let Some((low, high)) = wager.range() {
             baseline = baseline.max(low).min(high);
             self.least = self.least.min(low - baseline);
             self.greatest = self.greatest.max(high - baseline);
@@ -149,7 +147,9 @@ impl Shortlist {
         }
         self.exposure += exposure;
         self.squared_exposures += exposure * exposure;
-        self.judge(model, estimates, books)
+        if self.judge(model, estimates, books) {
+            pace.cut_period(books);
+        }
     }
 
     /// The rung that a pair is likeliest to win on now, and the nats that it has to win.
@@ -203,6 +203,7 @@ impl Shortlist {
         }
     }
 
+    /// Returns whether any arm's fate was settled.
     fn judge(&mut self, model: RewardModel, estimates: &Estimates, books: &Books) -> bool {
         let (stake, needed) = self.stake(model, estimates);
         let (before, mut scores) = (

@@ -1,21 +1,40 @@
 //! One bet on one block. `docs/proofs/blocks.md` proves that each is fair.
 
 use super::estimates::{Belief, Estimates};
-use super::tune::t;
+use super::model;
 use crate::blocks::{Block, Books};
 use crate::confidence::RewardModel;
-use crate::record::{Cell, log_wealth};
-use crate::stats::Summary;
+use crate::record::log_wealth;
 
 /// The most of its wealth that an account risks on one reward in a range, or on one block of
 /// normal rewards.
 pub(super) const BOLDEST: f64 = 0.9;
 
-/// One arm of a bet: its rewards in the block, and what was believed of it before.
-#[derive(Clone, Copy)]
-pub(super) struct Runner<'a> {
-    pub cell: &'a Cell,
-    pub belief: &'a Belief,
+/// Before any reward, the square of a lead is expected to be this part of the noise.
+const LIKELY_LEAD: f64 = 0.022;
+
+/// An epsilon says which leads matter: it is at most epsilon squared plus this part.
+const LIKELY_BEYOND_EPSILON: f64 = 0.008;
+
+/// A far larger lead is believed once its square is this many of its variances.
+const SURPRISING: f64 = 18.0;
+
+/// Even before that, the expected square grows by these parts of the lead's square and variance.
+const PER_LEAD: f64 = 0.014;
+const PER_DOUBT: f64 = 0.034;
+
+/// The aim follows the positive part of the lead: less `AIM_CAUTION` standard errors, rounded off
+/// over the root of `AIM_ROUNDING` of them, and times `AIM_PART`.
+const AIM_CAUTION: f64 = 0.27;
+const AIM_ROUNDING: f64 = 9.0;
+const AIM_PART: f64 = 0.74;
+
+/// What is believed of a difference, in the race's unit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lead {
+    pub mean: f64,
+    /// The variance of its error.
+    pub doubt: f64,
 }
 
 /// What a bet won, in nats.
@@ -29,122 +48,139 @@ pub(super) struct Payout {
     pub pace: f64,
 }
 
-/// The terms of every bet on a block, all of which were known before its first pull.
+impl Payout {
+    /// Only damaged estimates give winnings that are not a number.
+    #[inline]
+    fn new(plain: f64, helped: f64, pace: f64) -> Self {
+        match (plain + helped + pace).is_finite() {
+            true => Self {
+                plain,
+                helped,
+                pace,
+            },
+            false => Self::default(),
+        }
+    }
+}
+
+/// A finished block, and what was known before it. Arms are given by their slots in the block.
 pub(super) struct Wager<'a> {
-    model: RewardModel,
-    block: &'a Block,
-    estimates: &'a Estimates,
-    /// The race's epsilon, in its unit.
-    epsilon: f64,
+    pub block: &'a Block,
+    /// Of the block's cells.
+    pub beliefs: &'a [Belief],
+    pub estimates: &'a Estimates,
+    pub books: &'a Books,
+    pub model: RewardModel,
+    /// In the race's unit.
+    pub epsilon: f64,
+    /// The square that a lead is expected to have.
+    likely: f64,
 }
 
 impl<'a> Wager<'a> {
     pub(super) fn on(
         block: &'a Block,
-        model: RewardModel,
+        beliefs: &'a [Belief],
         estimates: &'a Estimates,
-        books: &Books,
+        books: &'a Books,
     ) -> Self {
-        let epsilon = estimates.scaled(books.goal.epsilon);
+        let (epsilon, noise) = (estimates.scaled(books.goal.epsilon), estimates.noise);
+        let most = if epsilon > 0.0 {
+            epsilon * epsilon + LIKELY_BEYOND_EPSILON * noise
+        } else {
+            f64::MAX
+        };
+        let likely = (LIKELY_LEAD * noise).min(most);
         Self {
-            model,
             block,
+            beliefs,
             estimates,
+            books,
+            model: model(books),
             epsilon,
+            likely,
         }
     }
 
-    /// The lead that is worth betting on, if it is believed to be `lead` give or take the root of
-    /// `doubt`. It is positive, since a bet that is never made proves nothing.
     #[inline]
-    pub(super) fn aim(&self, lead: f64, doubt: f64, slack: f64) -> f64 {
-        let noise = self.estimates.noise;
-        let mut likely = t(3, 0.016) * noise;
-        if self.epsilon > 0.0 {
-            likely = likely.min(t(4, 1.167) * self.epsilon * self.epsilon + t(5, 0.010) * noise);
+    pub(super) fn lead(&self, backed: usize, opposed: usize) -> Lead {
+        let (a, b) = (&self.beliefs[backed], &self.beliefs[opposed]);
+        Lead {
+            mean: a.mean - b.mean,
+            doubt: a.doubt + b.doubt,
         }
-        let likely = likely + t(52, 0.030) * doubt + t(53, 0.038) * lead * lead + (lead * lead - t(6, 14.612) * doubt).max(0.0);
+    }
+
+    /// The range of what the cells hold, if the rewards have one.
+    #[inline]
+    pub(super) fn range(&self) -> Option<(f64, f64)> {
+        let (low, high) = self.model.range()?;
+        Some(if self.block.is_predicted() {
+            (low - high, high - low)
+        } else {
+            (low, high)
+        })
+    }
+
+    /// The lead that is worth betting on, with this `help` from a slack. It is about the mean of
+    /// the lead given that it is positive, since a bet that is never made proves nothing.
+    #[inline]
+    pub(super) fn aim(&self, Lead { mean, doubt }: Lead, help: f64) -> f64 {
+        let square = mean * mean;
+        let likely = self.likely
+            + PER_LEAD * square
+            + PER_DOUBT * doubt
+            + (square - SURPRISING * doubt).max(0.0);
         let trust = likely / (likely + doubt);
-        let doubt = trust * doubt;
-        let lead = trust * lead + slack - t(7, 0.239) * doubt.sqrt();
-        t(8, 0.879) * 0.5 * (lead + (lead * lead + t(9, 4.813) * doubt).sqrt())
+        let lead = trust * mean + help - AIM_CAUTION * (trust * doubt).sqrt();
+        AIM_PART * 0.5 * (lead + (lead * lead + AIM_ROUNDING * trust * doubt).sqrt())
     }
 
     /// Bets that `backed` leads `opposed` by about `aim`, in the race's unit. `slack` is in the
     /// rewards' units.
     #[inline]
-    pub(super) fn between(&self, backed: Runner, opposed: Runner, aim: f64, slack: f64) -> Payout {
-        let (unit, Some(level)) = (self.estimates.unit, self.estimates.level) else {
-            return Payout::default();
-        };
-        let (a, b) = (backed.cell, opposed.cell);
-        let (plain, helped, weight);
-        if let Some((mut low, mut high)) = self.model.range() {
-            if self.block.is_predicted() {
-                (low, high) = (-unit, unit);
-            }
+    pub(super) fn between(&self, backed: usize, opposed: usize, aim: f64, slack: f64) -> Payout {
+        let (a, b) = (&self.block.cells[backed], &self.block.cells[opposed]);
+        let (unit, pulls) = (self.estimates.unit, self.block.pulls as f64);
+        let noise =
+            self.beliefs[backed].variance / a.share + self.beliefs[opposed].variance / b.share;
+        if let (Some((low, high)), Some(level)) = (self.range(), self.estimates.level) {
             // The baseline cancels whatever it is. The noise is least near the rarer arm's mean.
-            let (lead, rarity) = (
-                backed.belief.mean - opposed.belief.mean,
-                b.share / (a.share + b.share),
-            );
-            let baseline = (level + unit * (opposed.belief.mean + rarity * lead))
-                .max(low)
-                .min(high);
-            let noise = backed.belief.variance / a.share
-                + opposed.belief.variance / b.share
-                + lead * lead / (a.share + b.share);
-            let boldest =
-                BOLDEST * unit * (a.share / (baseline - low)).min(b.share / (high - baseline));
-            weight = (aim / noise).min(boldest).min(BOLDEST);
+            let (lead, both) = (self.lead(backed, opposed).mean, a.share + b.share);
+            let baseline = level + unit * (self.beliefs[opposed].mean + lead * b.share / both);
+            let baseline = baseline.max(low).min(high);
+            let boldest = (a.share / (baseline - low)).min(b.share / (high - baseline)) * unit;
+            let weight = (aim / (noise + lead * lead / both)).min(BOLDEST * boldest.min(1.0));
             let stake = weight / unit;
-            plain = log_wealth(&a.rewards, baseline, stake / a.share, low, high)
+            let plain = log_wealth(&a.rewards, baseline, stake / a.share, low, high)
                 + log_wealth(&b.rewards, baseline, -stake / b.share, low, high);
-            helped = match slack {
-                0.0 => plain,
-                _ => plain - self.block.pulls as f64 * (-stake * slack.min(unit)).ln_1p(),
+            let help = if slack == 0.0 {
+                0.0
+            } else {
+                -pulls * (-stake * slack.min(unit)).ln_1p()
             };
-        } else {
-            let (counts, pulls) = (
-                a.rewards.weight() * b.rewards.weight(),
-                self.block.pulls as f64,
-            );
-            if counts == 0.0
-                || unit == 0.0
-                || (self.model == RewardModel::Gaussian && a.share != b.share)
-            {
-                return Payout::default();
-            }
-            let noise = backed.belief.variance / a.share + opposed.belief.variance / b.share;
-            weight = aim / self.spread_out(noise, aim);
-            let win = |slack: f64| -> f64 {
-                self.unbounded(
-                    weight * pulls,
-                    (a.rewards.lead_over(&b.rewards) + slack) / unit,
-                    noise / pulls,
-                )
-            };
-            plain = win(0.0);
-            helped = if slack == 0.0 { plain } else { win(slack) };
+            return Payout::new(plain, plain + help, weight * aim);
         }
-        self.checked(Payout {
+        let is_uneven = self.model == RewardModel::Gaussian && a.share != b.share;
+        if self.estimates.level.is_none() || unit == 0.0 || is_uneven || self.block.is_ragged() {
+            return Payout::default();
+        }
+        let (weight, lead) = (self.weight(aim, noise), a.rewards.lead_over(&b.rewards));
+        let win = |slack: f64| -> f64 {
+            self.unbounded(weight * pulls, (lead + slack) / unit, noise / pulls)
+        };
+        let plain = win(0.0);
+        Payout::new(
             plain,
-            helped,
-            pace: weight * aim,
-        })
+            if slack == 0.0 { plain } else { win(slack) },
+            weight * aim,
+        )
     }
 
-    /// Bets that `runner`, whose own `rewards` these are, is about `aim` above `bar` if `sign` is
-    /// 1, and below it if `sign` is -1.
-    pub(super) fn against(
-        &self,
-        runner: Runner,
-        rewards: &Summary,
-        bar: f64,
-        sign: f64,
-        aim: f64,
-    ) -> Payout {
-        let (unit, variance) = (self.estimates.unit, runner.belief.variance);
+    /// Bets that the arm in `slot` is about `aim` above `bar` if `sign` is 1, and below it if -1.
+    pub(super) fn against(&self, slot: usize, bar: f64, sign: f64, aim: f64) -> Payout {
+        let (unit, variance) = (self.estimates.unit, self.beliefs[slot].variance);
+        let rewards = self.block.rewards_in(slot);
         if unit == 0.0 || rewards.count() == 0 {
             return Payout::default();
         }
@@ -157,31 +193,24 @@ impl<'a> Wager<'a> {
                 bar.min(high + unit)
             };
             let worst = if sign > 0.0 { bar - low } else { high - bar };
-            stake = (aim / (variance + aim * aim)).min(BOLDEST * unit / worst.max(0.0));
+            stake = (aim / (variance + aim * aim)).min(BOLDEST * unit / worst.max(0.0).abs());
             won = log_wealth(rewards, bar, sign * stake / unit, low, high);
         } else {
-            let count = rewards.weight();
-            stake = aim / self.spread_out(variance, aim);
-            won = self.unbounded(
-                stake * count,
-                sign * rewards.mean_above(bar) / unit,
-                variance / count,
-            );
+            let (count, lead) = (rewards.weight(), sign * rewards.mean_above(bar) / unit);
+            stake = self.weight(aim, variance / self.block.cells[slot].share)
+                / self.block.cells[slot].share;
+            won = self.unbounded(stake * count, lead, variance / count);
         }
-        Payout {
-            plain: won,
-            helped: won,
-            pace: stake * aim * runner.cell.share,
-        }
-        .finite()
+        Payout::new(won, won, stake * aim * self.block.cells[slot].share)
     }
 
-    /// The variance to stake by. A bet without a known scale gains nothing from being certain.
+    /// The stake for each pull of the block, without a range.
     #[inline]
-    fn spread_out(&self, variance: f64, aim: f64) -> f64 {
+    fn weight(&self, aim: f64, noise: f64) -> f64 {
         match self.model {
-            RewardModel::Gaussian => variance + 0.5 * aim * aim * self.block.planned as f64,
-            _ => variance,
+            // That bet can at most double its account, so it gains nothing from being certain.
+            RewardModel::Gaussian => aim / (noise + 0.5 * aim * aim * self.block.planned as f64),
+            _ => aim / noise,
         }
     }
 
@@ -191,27 +220,6 @@ impl<'a> Wager<'a> {
         match self.model {
             RewardModel::Gaussian => (BOLDEST * (stake * lead).tanh()).ln_1p(),
             _ => stake * (lead - 0.5 * stake * variance),
-        }
-    }
-
-    /// Nothing is won on a round that was cut short, since its arms did not share their moments.
-    #[inline]
-    fn checked(&self, payout: Payout) -> Payout {
-        if self.block.is_ragged() {
-            return Payout::default();
-        }
-        payout.finite()
-    }
-}
-
-impl Payout {
-    /// Only damaged estimates give a stake that is not a number.
-    #[inline]
-    fn finite(self) -> Self {
-        if (self.plain + self.helped + self.pace).is_finite() {
-            self
-        } else {
-            Self::default()
         }
     }
 }

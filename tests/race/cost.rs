@@ -1,0 +1,30 @@
+//! What a run takes in memory and in pulls.
+
+use crate::support::rng;
+use allocation_counter::measure;
+use bestarm::prelude::*;
+use bestarm::simulation::MonteCarlo;
+use bestarm::strategy::{Strategy, sampling::TopTwoSampling, stopping::EvidenceRule};
+
+#[test]
+fn memory_grows_with_the_logarithm_of_the_pulls_and_no_pull_allocates() {
+    let usage = |pulls: u64| {
+        let race = with_confidence(0.05).max_pulls(pulls);
+        let mut ties = from_fn(10, |_| 0.5).bounded(0.0, 1.0);
+        measure(|| assert_eq!(race.run(&mut ties, &mut rng(1)).unwrap().pulls(), pulls))
+    };
+    let (short, long) = (usage(3_000), usage(3_000_000));
+    assert!(long.bytes_max <= 4 * short.bytes_max, "{short:?} {long:?}");
+    assert!(long.count_total < 60, "{long:?}");
+}
+
+#[test]
+fn a_race_takes_fewer_pulls_than_the_rule_on_totals() {
+    let coins = Bandit::bernoulli(&[0.4, 0.33, 0.3, 0.3, 0.2]).unwrap();
+    let runs = MonteCarlo::new(400).seed(1);
+    let race = runs.run(&with_confidence(0.05), &coins).unwrap().pulls();
+    let rule = Strategy::new(TopTwoSampling::new(), EvidenceRule::new(0.05));
+    let totals = runs.run(&rule, &coins).unwrap().pulls();
+    let noise = race.standard_error.hypot(totals.standard_error);
+    assert!(race.mean + 5.0 * noise < totals.mean, "{race:?} {totals:?}");
+}
