@@ -1,4 +1,4 @@
-//! Noticing rewards that are plainly not normal: most are one value, and the rest lie to one side.
+//! Noticing rewards that are plainly not normal: many are one value, and the rest lie to one side.
 //!
 //! That is what revenue looks like, and its mean lies in rare rewards that a bet on symmetry
 //! would overlook. Rounded normal rewards tie too, but in the middle.
@@ -9,10 +9,10 @@ use crate::confidence::RewardModel;
 use crate::stats::Summary;
 
 /// An arm is under suspicion once this share of its rewards tie at an end.
-const TIED_SHARE: f64 = 0.4;
+const TIED_SHARE: f64 = 0.2;
 
 /// This many ties hold up a certificate, and this many refute the model.
-const SUSPICIOUS_TIES: u64 = 3;
+const SUSPICIOUS_TIES: u64 = 2;
 const DAMNING_TIES: u64 = 30;
 
 /// The lowest and the highest mean of an arm's cells, and the rewards known to equal each.

@@ -44,7 +44,7 @@ fn two_low_and_close_first_rewards_do_not_starve_the_best_arm() {
 
 #[test]
 fn revenue_that_is_mostly_zero_refutes_the_model_and_names_the_fix() {
-    for seed in 0..200 {
+    let unnoticed = (0..500).filter(|&seed| {
         let mut orders = rng(seed);
         let revenue = |arm: usize| {
             let (rate, price) = [(0.01, 400.0), (0.1, 20.0), (0.3, 5.0)][arm];
@@ -53,9 +53,11 @@ fn revenue_that_is_mostly_zero_refutes_the_model_and_names_the_fix() {
         let outcome =
             with_confidence(0.05).run(&mut from_fn(3, revenue).gaussian(), &mut rng(!seed));
         let outcome = outcome.unwrap();
-        assert_eq!(outcome.stop_reason(), StopReason::ModelRefuted, "{outcome}");
-        assert!(outcome.table().verdict().contains("clipped"));
-    }
+        outcome.stop_reason() != StopReason::ModelRefuted
+            || !outcome.table().verdict().contains("clipped")
+    });
+    // A dozen orders in a row look like a normal arm beside constant ones.
+    assert_rate_at_most(unnoticed.count() as u64, 500, 0.005);
 }
 
 #[test]

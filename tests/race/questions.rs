@@ -13,7 +13,9 @@ fn answer(race: WithConfidence, minimizes: bool) -> Vec<usize> {
         false => race.run(&mut coins, &mut rng(1)).unwrap(),
     };
     assert!(outcome.is_certified(), "{outcome}");
-    outcome.selected()
+    let mut selected = outcome.selected();
+    selected.sort_unstable();
+    selected
 }
 
 #[test]
@@ -22,11 +24,11 @@ fn answers_follow_the_direction() {
     for (question, highest, lowest) in [
         (race, &[2][..], &[1][..]),
         (race.top(2), &[2, 3], &[1, 4]),
-        (race.better_than(0.7), &[2], &[1, 4, 0, 3]),
+        (race.better_than(0.7), &[2], &[0, 1, 3, 4]),
         (race.better_than_arm(0), &[2, 3], &[1, 4]),
-        (race.better_than_arm(2), &[], &[1, 4, 0, 3]),
+        (race.better_than_arm(2), &[], &[0, 1, 3, 4]),
         (race.better_than_arm_by(0, 0.2), &[2], &[1]),
-        (race.better_than_arm_by(0, -0.2), &[2, 3, 4], &[1, 4, 3]),
+        (race.better_than_arm_by(0, -0.2), &[2, 3, 4], &[1, 3, 4]),
     ] {
         assert_eq!(answer(question, false), highest, "{question:?}");
         assert_eq!(answer(question, true), lowest, "{question:?}");
@@ -117,5 +119,6 @@ fn a_prediction_saves_pulls() {
         };
         (0..20).map(run).sum()
     };
-    assert!(3 * pulls(true) < pulls(false));
+    let (with, without) = (pulls(true), pulls(false));
+    assert!(3 * with < without, "{with} {without}");
 }
