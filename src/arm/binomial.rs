@@ -7,13 +7,15 @@ use crate::numeric::stirling_error;
 use rand::{Rng, RngExt};
 
 /// Up to here, comparing 64 trials a word is the fastest method.
-const MOST_BITWISE_TRIALS: u64 = 320;
+const MOST_BITWISE_TRIALS: u64 = 512;
 
 /// The rejection method's envelope holds from this mean upwards.
 const LEAST_REJECTION_MEAN: f64 = 10.0;
 
 /// The binary digits of the probability that all trials of a word compare at once.
 const SHARED_DIGITS: u32 = 8;
+
+const HALF_WORD: u32 = 32;
 
 /// A coin that lands heads with a given probability.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,44 +55,52 @@ impl Coin {
     }
 }
 
+/// Compares each trial's uniform number with the probability, one binary digit at a time. A digit
+/// settles a fair coin's share of the trials still open, so only their number has to be kept.
 #[inline(always)]
-fn bitwise<R: Rng + ?Sized>(mut trials: u64, digits: u64, rng: &mut R) -> u64 {
+fn bitwise<R: Rng + ?Sized>(mut open: u64, mut digits: u64, rng: &mut R) -> u64 {
     let mut successes = 0;
-    while trials > 32 {
-        let width = trials.min(64);
-        trials -= width;
-        successes += one_word::<64, R>(width, digits, rng);
+    while open > HALF_WORD.into() {
+        let settled = fair_heads(open, rng);
+        successes += settled & first_digit(digits);
+        (open, digits) = (open - settled, digits << 1);
     }
-    if trials > 0 {
-        successes += one_word::<32, R>(trials, digits, rng);
-    }
-    successes
+    successes + few_trials(open, digits, rng)
 }
 
-/// Each bit of a word is one of up to `WIDTH` trials, whose uniform number is compared with the
-/// probability one binary digit at a time. Every digit settles half of the trials still open.
+/// The heads in at least one toss of a fair coin.
 #[inline(always)]
-fn one_word<const WIDTH: u32, R: Rng + ?Sized>(trials: u64, digits: u64, rng: &mut R) -> u64 {
-    let mut open = u64::MAX >> (64 - trials);
-    let (mut below, mut random) = (0, 0_u64);
-    for place in 0..SHARED_DIGITS {
-        let is_used_up = (place * WIDTH).is_multiple_of(64);
-        random = if is_used_up {
-            rng.next_u64()
-        } else {
-            random.rotate_right(WIDTH)
-        };
-        let differs = random & open;
-        let digit_is_one = ((digits << place) as i64 >> 63) as u64;
-        below |= differs & digit_is_one;
-        open ^= differs;
+fn fair_heads<R: Rng + ?Sized>(mut tosses: u64, rng: &mut R) -> u64 {
+    let mut heads = 0;
+    while tosses > 64 {
+        heads += rng.next_u64().count_ones();
+        tosses -= 64;
     }
-    let mut successes = u64::from(below.count_ones());
+    (heads + (rng.next_u64() >> (64 - tosses)).count_ones()).into()
+}
+
+/// For up to half a word of trials, a bit for each is quicker than counting them at every digit.
+#[inline(always)]
+fn few_trials<R: Rng + ?Sized>(trials: u64, digits: u64, rng: &mut R) -> u64 {
+    let (mut open, mut below, mut random) = ((1_u64 << trials) - 1, 0, 0);
+    for place in 0..SHARED_DIGITS {
+        random = if place % 2 == 0 { rng.next_u64() } else { random >> HALF_WORD };
+        let settled = random & open;
+        below |= settled & first_digit(digits << place);
+        open ^= settled;
+    }
+    let mut successes = u64::from((below as u32).count_ones());
     while open != 0 {
         open &= open - 1;
         successes += u64::from(rng.next_u64() < digits << SHARED_DIGITS);
     }
     successes
+}
+
+/// The highest bit, in every place.
+#[inline(always)]
+fn first_digit(digits: u64) -> u64 {
+    (digits as i64 >> 63) as u64
 }
 
 #[inline(never)]

@@ -193,7 +193,7 @@ impl Knockout {
     }
 
     /// Single pulls come in random order. Batches are for arms that do not drift, and take turns.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ask(&mut self, most: u64) -> Step {
         if self.unasked == 0 {
             return if self.is_finished() {

@@ -104,12 +104,12 @@ pub(crate) fn pull_one(
 }
 
 impl<S: Scheduler> Search for EliminationSearch<S> {
-    #[inline]
+    #[inline(always)]
     fn ask(&mut self, most: u64) -> Step {
         self.knockout.ask(most)
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
         if !self.knockout.tell(pull, rewards) {
             return;
