@@ -50,8 +50,11 @@ fn a_reused_runner_allocates_nothing_and_carries_nothing_over() {
             [200, 3, 1, 150, 40].map(|arms| Bandit::bernoulli(&vec![0.5; arms]).unwrap());
         for bandit in &mut bandits {
             let fresh = algorithm.run(bandit, &mut rng(1)).unwrap();
+            let mut reused = None;
             let allocations =
-                measure(|| assert!(runner.run(bandit, &mut rng(1)).unwrap() == &fresh));
+                measure(|| reused = runner.run(bandit, &mut rng(1)).ok().map(Outcome::best));
+            assert_eq!(reused, Some(fresh.best()));
+            assert!(runner.run(bandit, &mut rng(1)).unwrap() == &fresh);
             assert_eq!(allocations.count_total > 0, bandit.arms().len() == 200);
         }
     }
