@@ -122,6 +122,14 @@ impl Books {
         self.costs.get(arm).copied().unwrap_or(1.0)
     }
 
+    /// The cost of a pull, averaged over the arms.
+    pub(crate) fn mean_cost(&self) -> f64 {
+        match self.costs.len() {
+            0 => 1.0,
+            arms => self.costs.iter().sum::<f64>() / arms as f64,
+        }
+    }
+
     /// The pulls that this run has dealt.
     #[inline]
     pub(crate) fn asked(&self) -> u64 {
@@ -149,6 +157,17 @@ impl Books {
     #[inline]
     pub(crate) fn lot(&self, arm: usize) -> u64 {
         lot(self.seed, arm as u64)
+    }
+
+    /// Counts one more pull of each of `arms`.
+    #[inline]
+    pub(super) fn pay_for(&mut self, arms: impl ExactSizeIterator<Item = usize>) {
+        self.asked += arms.len() as u64;
+        if self.costs.is_empty() {
+            self.spent += arms.len() as f64;
+        } else {
+            arms.for_each(|arm| self.spent += self.costs[arm]);
+        }
     }
 
     pub(super) fn expect(&mut self, block: &Block) {

@@ -6,7 +6,7 @@ use crate::arm::{Arm, Bernoulli};
 use crate::confidence::Domain;
 use crate::deck::Deck;
 use crate::error::MAX_PULLS;
-use crate::record::Dealing;
+use crate::record::{Cell, Dealing};
 use rand::SeedableRng;
 
 /// With fewer pulls than this for each arm, a block is quicker to deal one pull at a time.
@@ -93,10 +93,8 @@ impl Dealer {
     #[inline]
     pub(super) fn next(&mut self, most: u64) -> (usize, u64) {
         let (slot, count) = match self.batches.pop() {
-            None => (
-                next_slot(self.plan.dealing, &mut self.deck, &mut self.rng),
-                1,
-            ),
+            None if self.plan.dealing == Dealing::Rounds => (self.deck.deal(&mut self.rng), 1),
+            None => (self.deck.draw(&mut self.rng), 1),
             Some((slot, count)) if count <= most => (slot, count),
             Some((slot, count)) => {
                 self.batches.push((slot, count - most));
@@ -105,6 +103,22 @@ impl Dealer {
         };
         self.undealt -= count;
         (slot, count)
+    }
+
+    /// Fills `hand` with the slots and the arms of the next single pulls, as [`Self::next`] would
+    /// deal them. The caller counts them as dealt.
+    pub(super) fn deal_hand(&mut self, hand: &mut [(u32, u32)], cells: &[Cell]) {
+        // A copy of the generator can stay in registers.
+        let (mut rng, deck) = (self.rng.clone(), &mut self.deck);
+        let slots = hand.iter_mut().map(|(slot, _)| slot);
+        match self.plan.dealing {
+            Dealing::Independent => slots.for_each(|slot| *slot = deck.draw(&mut rng) as u32),
+            Dealing::Rounds => slots.for_each(|slot| *slot = deck.deal(&mut rng) as u32),
+        }
+        self.rng = rng;
+        for (slot, arm) in hand {
+            *arm = cells[*slot as usize].arm as u32;
+        }
     }
 
     pub(super) fn stop(&mut self) {
@@ -136,12 +150,4 @@ fn binomial(trials: u64, chance: f64, rng: &mut SearchRng) -> u64 {
     let coin = Bernoulli::new(chance).ok().filter(|_| chance < 1.0);
     let heads = coin.and_then(|coin| coin.sample_summary(trials, &Domain::of(None), rng));
     heads.map_or(trials, |heads| heads.sum() as u64)
-}
-
-#[inline]
-pub(super) fn next_slot(dealing: Dealing, deck: &mut Deck, rng: &mut SearchRng) -> usize {
-    match dealing {
-        Dealing::Independent => deck.draw(rng),
-        Dealing::Rounds => deck.deal(rng),
-    }
 }

@@ -1,7 +1,7 @@
 //! The state machine that deals blocks for a method.
 
 use super::books::{Entry, Status};
-use super::dealer::{Dealer, next_slot};
+use super::dealer::Dealer;
 use super::{Block, Books, Event, Method};
 use crate::algorithm::{Change, Goal, Pull, Report, Search, SearchRng, Standing, Step};
 use crate::confidence::RewardModel;
@@ -15,6 +15,9 @@ use std::collections::VecDeque;
 
 /// On a budget, pulls are needed while less than one part in this many of it awaits a result.
 const FRESH_PARTS: u64 = 4;
+
+/// The pulls that are dealt ahead of their evaluations, so that their reads from memory overlap.
+const HAND: usize = 64;
 
 /// One run of a [`Method`].
 #[derive(Clone, Debug)]
@@ -185,26 +188,28 @@ impl<M: Method> Search for BlockSearch<M> {
         let (true, Some(block)) = (is_dealing, self.open.back_mut()) else {
             return Ok(None);
         };
-        // A copy of the generator can stay in registers.
-        let (mut rng, cells) = (self.dealer.rng.clone(), block.cells.as_mut_slice());
         let (wanted, mut made, mut result) = (self.dealer.undealt.min(most), 0, Ok(()));
-        let mut spent = self.books.spent;
-        while made < wanted {
-            let cell = &mut cells[next_slot(block.dealing, &mut self.dealer.deck, &mut rng)];
-            match evaluate(cell.arm) {
-                Ok(reward) => cell.rewards.push(reward),
-                Err(error) => {
-                    result = Err(error);
-                    break;
+        let mut hand = [(0, 0); HAND];
+        while made < wanted && result.is_ok() {
+            let hand = &mut hand[..(wanted - made).min(HAND as u64) as usize];
+            self.dealer.deal_hand(hand, &block.cells);
+            let mut played = 0;
+            for &(slot, arm) in &*hand {
+                match evaluate(arm as usize) {
+                    Ok(reward) => block.cells[slot as usize].rewards.push(reward),
+                    Err(error) => {
+                        result = Err(error);
+                        break;
+                    }
                 }
+                played += 1;
             }
-            spent += self.books.cost(cell.arm);
-            made += 1;
+            self.books
+                .pay_for(hand[..played].iter().map(|&(_, arm)| arm as usize));
+            made += played as u64;
         }
-        (self.dealer.rng, self.books.spent) = (rng, spent);
         (block.pulls, block.told) = (block.pulls + made, block.told + made);
         self.dealer.undealt -= made;
-        self.books.asked += made;
         self.settle_finished();
         result.map(|()| Some(made))
     }

@@ -150,7 +150,7 @@ impl<'a> Wager<'a> {
             let baseline = level + unit * (self.beliefs[opposed].mean + lead * b.share / both);
             let baseline = baseline.max(low).min(high);
             let boldest = (a.share / (baseline - low)).min(b.share / (high - baseline)) * unit;
-            let weight = (aim / (noise + lead * lead / both)).min(BOLDEST * boldest.min(1.0));
+            let weight = self.within(aim, noise + lead * lead / both, boldest.min(1.0));
             let stake = weight / unit;
             let plain = log_wealth(&a.rewards, baseline, stake / a.share, low, high)
                 + log_wealth(&b.rewards, baseline, -stake / b.share, low, high);
@@ -193,7 +193,7 @@ impl<'a> Wager<'a> {
                 bar.min(high + unit)
             };
             let worst = if sign > 0.0 { bar - low } else { high - bar };
-            stake = (aim / (variance + aim * aim)).min(BOLDEST * unit / worst.max(0.0).abs());
+            stake = self.within(aim, variance + aim * aim, unit / worst.max(0.0).abs());
             won = log_wealth(rewards, bar, sign * stake / unit, low, high);
         } else {
             let (count, lead) = (rewards.weight(), sign * rewards.mean_above(bar) / unit);
@@ -202,6 +202,17 @@ impl<'a> Wager<'a> {
             won = self.unbounded(stake * count, lead, variance / count);
         }
         Payout::new(won, won, stake * aim * self.block.cells[slot].share)
+    }
+
+    /// The stake in a range, where `ruinous` would risk everything on one reward.
+    #[inline]
+    fn within(&self, aim: f64, noise: f64, ruinous: f64) -> f64 {
+        match self.model {
+            // Totals cannot tell that the variance is not all from rewards at the losing end.
+            RewardModel::Bounded { .. } => aim / (noise + aim / ruinous),
+            _ => aim / noise,
+        }
+        .min(BOLDEST * ruinous)
     }
 
     /// The stake for each pull of the block, without a range.
