@@ -1,27 +1,21 @@
-//! The pulls that a certificate takes, and the time that each pull takes.
+//! The pulls that a certificate of the best arm takes.
 //!
-//! `cargo bench --bench pulls` prints three tables; name `targets`, `table` or `time` after
-//! `--` for one of them. Rows on real data need `BESTARM_DATA`.
+//! `cargo bench --bench pulls_confidence` prints three tables; name `exact`, `epsilon` or `real`
+//! after `--` for one of them. The last needs `BESTARM_DATA`.
 
 mod support;
 
-use bestarm::algorithm::{Search, Step};
 use bestarm::arm::Finite;
 use bestarm::complexity::Gaps;
 use bestarm::concentration::{RewardFamily, bernoulli_kl};
-use bestarm::confidence::Domain;
 use bestarm::instance::Simulated;
 use bestarm::prelude::*;
-use bestarm::simulation::{Estimate, MonteCarlo};
-use bestarm::strategy::stopping::Threshold;
 use bestarm::theory::families::{abm_benchmarks, polynomial_gaps, slippage};
 use bestarm::{MAX_PULLS, RewardModel};
 use rand::RngExt;
-use std::collections::VecDeque;
-use std::time::Instant;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand_distr::StandardNormal;
 use support::{MU1, MU2, alpha};
-
-const DELTA: f64 = 0.1;
 
 /// Each arm's rewards, and how often each was seen.
 type Counts = Vec<Vec<(f64, u64)>>;
@@ -31,157 +25,134 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let sections: [(&str, fn()); 3] = [("targets", targets), ("table", table), ("time", time)];
+    let sections: [(&str, fn(&mut Table)); 3] =
+        [("exact", exact), ("epsilon", epsilon), ("real", real)];
     for (name, section) in sections {
         if named.is_empty() || named.iter().any(|word| word == name) {
-            section();
+            println!(
+                "| Instance | Arms | `with_confidence` | 0.1.0 | Default | `.stationary()` | Published | Heuristic | Lower bound |"
+            );
+            println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+            section(&mut Table::default());
+            println!();
         }
     }
 }
 
-fn coins(means: &[f64]) -> Bandit<bestarm::arm::Bernoulli> {
-    Bandit::bernoulli(means).unwrap()
+/// One row's question, and the mean pulls that release 0.1.0 took on it.
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    name: &'a str,
+    delta: f64,
+    epsilon: f64,
+    released: f64,
 }
 
-fn mean_pulls(
-    algorithm: &(impl Algorithm + Sync),
-    instance: &(impl Simulated + Clone + Sync),
-    runs: u64,
-) -> Estimate {
-    let results = MonteCarlo::new(runs)
-        .seed(1)
-        .run(algorithm, instance)
-        .unwrap();
-    assert_eq!(results.capped().hits(), 0);
-    results.pulls()
-}
-
-fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = ratios.len() as f64;
-    (ratios.map(f64::ln).sum::<f64>() / count).exp()
-}
-
-/// The mean pulls issued on mu1 by a study that keeps `in_flight` pulls outstanding.
-fn pulls_in_a_study(in_flight: usize) -> f64 {
-    const RUNS: u64 = 10_000;
-    let (mut rng, mut issued) = (support::rng(RUNS), 0_u64);
-    for seed in 0..RUNS {
-        let mut study =
-            Study::new(with_confidence(DELTA), Problem::binary(MU1.len()), seed).unwrap();
-        let mut tickets = VecDeque::new();
-        while let Ask::Pull(ticket) = study.ask() {
-            issued += 1;
-            tickets.push_back(ticket);
-            if tickets.len() == in_flight
-                && let Some(ticket) = tickets.pop_front()
-            {
-                study
-                    .tell(ticket, rng.random_bool(MU1[ticket.arm()]))
-                    .unwrap();
-            }
-        }
-    }
-    issued as f64 / RUNS as f64
-}
-
-fn targets() {
-    let algorithm = with_confidence(DELTA);
-    let rows = [
-        (
-            "mu1",
-            13_087.0,
-            mean_pulls(&algorithm, &coins(&MU1), 10_000),
-        ),
-        ("mu2", 4_302.0, mean_pulls(&algorithm, &coins(&MU2), 10_000)),
-        (
-            "alpha(10)",
-            897.0,
-            mean_pulls(&algorithm, &alpha(10), 10_000),
-        ),
-        (
-            "alpha(100)",
-            17_373.0,
-            mean_pulls(&algorithm, &alpha(100), 2_000),
-        ),
-    ];
-    println!("| Instance | `with_confidence` | Best peer with a proof | Ratio (target 0.5) |");
-    println!("|---|---|---|---|");
-    for (
+fn case(name: &str, released: f64) -> Case<'_> {
+    Case {
         name,
-        peer,
-        Estimate {
-            mean,
-            standard_error,
-        },
-    ) in rows
-    {
-        println!(
-            "| {name} | {mean:.0} ± {standard_error:.0} | {peer} | {:.2} |",
-            mean / peer
-        );
+        delta: 0.1,
+        epsilon: 0.0,
+        released,
     }
-    let ratios = rows.iter().map(|(_, peer, pulls)| pulls.mean / peer);
-    println!("| geometric mean | | | {:.2} |\n", geometric_mean(ratios));
-    let (alone, crowded) = (pulls_in_a_study(1), pulls_in_a_study(32));
-    println!(
-        "mu1 in a study: {alone:.0} pulls with 1 in flight, {crowded:.0} with 32 (target: 10% more)\n"
-    );
 }
 
-/// The ratios of `with_confidence` to the three thresholds, row by row.
+/// The pulls of `runs` runs, each on an instance of its own.
+fn pulls<I: Instance>(
+    algorithm: &impl Algorithm,
+    runs: u64,
+    instance: impl Fn(&mut Xoshiro256PlusPlus) -> I,
+) -> Option<Summary> {
+    let run = |seed: u64| -> Option<f64> {
+        let mut rng = support::rng(seed);
+        let outcome = algorithm.run(&mut instance(&mut rng), &mut rng).ok()?;
+        assert!(outcome.is_certified());
+        Some(outcome.pulls() as f64)
+    };
+    Summary::of(&(0..runs).map(run).collect::<Option<Vec<f64>>>()?).ok()
+}
+
+/// The rows so far, as ratios to release 0.1.0.
 #[derive(Default)]
-struct Table(Vec<[f64; 3]>);
+struct Table(Vec<[Option<f64>; 5]>);
+
+fn cells(ratios: [Option<f64>; 5]) -> String {
+    let cell =
+        |ratio: Option<f64>| -> String { ratio.map_or(String::new(), |it| format!("{it:.2}")) };
+    ratios.map(cell).join(" | ")
+}
 
 impl Table {
     /// `time` is the characteristic time, or a lower bound on it.
-    fn row(
+    fn row<I: Instance>(
         &mut self,
-        name: &str,
-        instance: &(impl Simulated + Clone + Sync),
-        epsilon: f64,
+        case: Case,
         time: Option<f64>,
+        instance: impl Fn(&mut Xoshiro256PlusPlus) -> I,
     ) {
-        let arms = instance.problem().arms();
-        let runs = (20_000 / arms as u64).clamp(30, 2_000);
-        let ours = with_confidence(DELTA).epsilon(epsilon).max_pulls(MAX_PULLS);
-        let ours = mean_pulls(&ours, instance, runs);
+        let Case {
+            name,
+            delta,
+            epsilon,
+            released,
+        } = case;
+        let arms = instance(&mut support::rng(0)).problem().arms();
+        let runs = (40_000 / arms as u64).clamp(20, 4_000);
+        let door = with_confidence(delta).epsilon(epsilon).max_pulls(MAX_PULLS);
+        let published = TopTwo::new(delta).epsilon(epsilon).max_pulls(MAX_PULLS);
+        let ours = pulls(&door, runs, &instance).unwrap();
         let others = [
-            Threshold::Published,
-            Threshold::Mixture,
-            Threshold::Heuristic,
-        ]
-        .map(|threshold| {
-            let algorithm = TopTwo::new(DELTA).threshold(threshold).epsilon(epsilon);
-            mean_pulls(&algorithm.max_pulls(MAX_PULLS), instance, runs).mean
-        });
-        let bound = time.map(|time| time * bernoulli_kl(DELTA, 1.0 - DELTA).unwrap());
+            pulls(&door, runs, |rng| instance(rng).stationary()),
+            pulls(&published, runs.div_ceil(4), &instance),
+            pulls(&published.heuristic(), runs.div_ceil(2), &instance),
+        ];
+        let [stationary, published, heuristic] = others.map(|pulls| pulls.map(|it| it.mean()));
+        let bound = time.map(|time| time * bernoulli_kl(delta, 1.0 - delta).unwrap());
+        let means = [Some(ours.mean()), stationary, published, heuristic, bound];
+        let ratios = means.map(|mean| mean.map(|mean| mean / released));
+        let error = (ours.variance() / runs as f64).sqrt();
         println!(
-            "| {name} | {arms} | {:.0} ± {:.0} | {:.0} | {:.0} | {:.0} | {} | {:.2} |",
-            ours.mean,
-            ours.standard_error,
-            others[0],
-            others[1],
-            others[2],
-            bound.map_or_else(String::new, |bound| format!("{bound:.0}")),
-            ours.mean / others[0],
+            "| {name} | {arms} | {:.0} ± {error:.0} | {released} | {} |",
+            ours.mean(),
+            cells(ratios)
         );
-        self.0.push(others.map(|pulls| ours.mean / pulls));
+        self.0.push(ratios);
+    }
+
+    /// Prints the geometric means of the rows since the last, in the columns that have no gaps.
+    fn conclude(&mut self) {
+        let mean = |column: usize| -> Option<f64> {
+            let logs: Option<f64> = self.0.iter().map(|row| row[column].map(f64::ln)).sum();
+            Some((logs? / self.0.len() as f64).exp())
+        };
+        println!(
+            "| *geometric mean* | | | | {} |",
+            cells(std::array::from_fn(mean))
+        );
+        self.0.clear();
     }
 
     /// A row for Bernoulli or normal arms.
-    fn parametric(&mut self, name: &str, instance: &(impl Simulated + Clone + Sync)) {
+    fn parametric(&mut self, case: Case, instance: &(impl Simulated + Clone)) {
         let family = match instance.problem().model() {
             Some(RewardModel::SubGaussian { sigma }) => RewardFamily::Gaussian { sigma },
             _ => RewardFamily::Bernoulli,
         };
         let gaps = Gaps::new(&instance.true_means().unwrap()).unwrap();
-        let time = gaps.optimal_allocation(family).unwrap().characteristic_time;
-        self.row(name, instance, 0.0, Some(time));
+        let time = gaps
+            .optimal_allocation(family)
+            .ok()
+            .map(|it| it.characteristic_time);
+        self.row(case, time, |_| instance.clone());
+    }
+
+    fn coins(&mut self, case: Case, means: &[f64]) {
+        self.parametric(case, &Bandit::bernoulli(means).unwrap());
     }
 
     /// A row for arms of which only the range is known. Each arm alone has to be told apart
     /// from one that would change the answer, which gives a lower bound.
-    fn bounded(&mut self, name: &str, counts: &Counts, (low, high): (f64, f64)) {
+    fn bounded(&mut self, case: Case, counts: &Counts, (low, high): (f64, f64)) {
         let arms = counts
             .iter()
             .map(|arm| Finite::from_counts(arm.clone()).unwrap());
@@ -196,7 +167,7 @@ impl Table {
             };
             1.0 / least_divergence(arm, target, end)
         });
-        self.row(name, &instance, 0.0, Some(time.sum()));
+        self.row(case, Some(time.sum()), |_| instance.clone());
     }
 }
 
@@ -235,115 +206,120 @@ fn real_counts(stem: &str) -> Option<Counts> {
     Some(counts)
 }
 
-fn table() {
-    println!(
-        "| Instance | Arms | `with_confidence` | Published | Mixture | Heuristic | Lower bound | Ratio to published |"
+fn exact(table: &mut Table) {
+    table.coins(case("coins at 2% and 1%", 5_009.0), &[0.02, 0.01]);
+    table.coins(case("mu1", 5_401.0), &MU1);
+    table.coins(case("mu2", 1_845.0), &MU2);
+    table.coins(
+        case("coins at 95%, 93% and 90%", 5_939.0),
+        &[0.95, 0.93, 0.9],
     );
-    println!("|---|---|---|---|---|---|---|---|");
-    let mut table = Table::default();
-    table.parametric("rates 0.6% and 0.5%", &coins(&[0.006, 0.005]));
-    table.parametric("rates 2% and 1%", &coins(&[0.02, 0.01]));
-    table.parametric("rates 90% and 10%", &coins(&[0.9, 0.1]));
-    table.parametric("rates 95%, 93% and 90%", &coins(&[0.95, 0.93, 0.9]));
-    table.parametric(
-        "normal, gap 0.002 sigma",
-        &Bandit::gaussian(&[0.002, 0.0], 1.0).unwrap(),
+    table.coins(case("ABM 1", 9_041.0), &abm_benchmarks()[0].means);
+    table.parametric(case("alpha(10)", 319.0), &alpha(10));
+    table.parametric(case("alpha(100)", 7_558.0), &alpha(100));
+    table.coins(
+        case("wide", 101_020.0),
+        &polynomial_gaps(1_000, 0.9, 0.8, 0.6).unwrap(),
     );
-    table.parametric("mu1", &coins(&MU1));
-    table.parametric("mu2", &coins(&MU2));
-    table.parametric("ABM 1", &coins(&abm_benchmarks()[0].means));
-    table.parametric("alpha(10)", &alpha(10));
-    table.parametric("alpha(100)", &alpha(100));
-    table.parametric(
-        "50% over equal arms at 40%",
-        &coins(&slippage(1_000, 0.5, 0.1).unwrap()),
+    table.coins(
+        case("50% over equal arms at 40%", 278_131.0),
+        &slippage(1_000, 0.5, 0.1).unwrap(),
     );
-    table.parametric(
-        "wide",
-        &coins(&polynomial_gaps(1_000, 0.9, 0.8, 0.6).unwrap()),
-    );
+    let certain = Case {
+        delta: 0.05,
+        ..case("100% over equal arms at 98%, delta 0.05", 391_087.0)
+    };
+    table.coins(certain, &slippage(200, 1.0, 0.02).unwrap());
+    table.conclude();
+
+    table.coins(case("coins at 0.6% and 0.5%", 168_886.0), &[0.006, 0.005]);
+    table.coins(case("coins at 90% and 10%", 14.0), &[0.9, 0.1]);
+    let close = Bandit::gaussian(&[0.002, 0.0], 1.0).unwrap();
+    table.parametric(case("normal, gap 0.002 sigma", 12_119_564.0), &close);
     let narrow = |mean: f64| {
         (-5..=5)
             .map(|step| (mean + 0.02 * f64::from(step), 1))
             .collect()
     };
+    let scores = [0.52, 0.5, 0.48].map(narrow).into();
     table.bounded(
-        "scores 0.52, 0.5, 0.48, each ± 0.1",
-        &[0.52, 0.5, 0.48].map(narrow).into(),
+        case("scores 0.52, 0.5, 0.48, each ± 0.1", 823.0),
+        &scores,
         (0.0, 1.0),
     );
-    for stem in ["obd_all_prior", "llm_mbpp_plus", "prompts_rhyming"] {
-        support::real(stem).inspect(|instance| table.parametric(stem, instance));
-    }
-    support::real("prompts_homophones")
-        .inspect(|instance| table.row("prompts_homophones, epsilon 0.02", instance, 0.02, None));
-    for (stem, range) in [
-        ("translation_mqm", (-25.0, 0.0)),
-        ("caption_509_round2", (0.0, 1.0)),
-        ("caption_690", (0.0, 1.0)),
-        ("caption_627", (0.0, 1.0)),
-    ] {
-        real_counts(stem).inspect(|counts| table.bounded(stem, counts, range));
-    }
-    let [published, mixture, heuristic] =
-        [0, 1, 2].map(|column| geometric_mean(table.0.iter().map(|row| row[column])));
-    println!(
-        "| `with_confidence` over each, geometric mean | | | {published:.2} | {mixture:.2} | {heuristic:.2} | | |\n"
-    );
+    table.conclude();
 }
 
-/// The nanoseconds a pull over `runs` runs, each at the fastest of eight repeats, when the driver
-/// grants at most `most` pulls at a time.
-fn nanoseconds(
-    algorithm: &impl Algorithm,
-    instance: &mut impl Instance,
-    runs: u64,
-    most: u64,
-) -> f64 {
-    let setting = instance.problem().setting().unwrap();
-    let mut search = algorithm.start(setting, 0).unwrap();
-    let domain = Domain::of(setting.model());
-    let mut timed = |seed: u64| -> (f64, u64) {
-        let (mut rng, mut pulls, start) = (support::rng(!seed), 0, Instant::now());
-        search.restart(setting, seed).unwrap();
-        while let Step::Pull(pull) = search.ask(most) {
-            let rewards = instance.pull_many(pull.arm, pull.count, &domain, &mut rng);
-            search.tell(pull, &rewards.unwrap());
-            pulls += pull.count;
-        }
-        (start.elapsed().as_secs_f64() * 1e9, pulls)
+fn epsilon(table: &mut Table) {
+    let case = |name, released| Case {
+        delta: 0.05,
+        epsilon: 0.1,
+        ..case(name, released)
     };
-    // Repeats of one seed are far apart, so that no branch is predicted from memory.
-    let mut fastest = vec![(f64::INFINITY, 0); runs as usize];
-    for seed in (0..runs).cycle().take(8 * runs as usize) {
-        let (time, pulls) = timed(seed);
-        fastest[seed as usize] = (time.min(fastest[seed as usize].0), pulls);
+    let normal = |table: &mut Table, arms: usize, released: [f64; 3]| {
+        let shapes = [
+            ("slip", 0.1, 0.0),
+            ("equal", 0.0, 0.0),
+            ("spread", 0.0, 0.2),
+        ];
+        for ((name, lead, spread), released) in shapes.into_iter().zip(released) {
+            table.row(case(name, released), None, |rng| {
+                let mean = |arm: usize| {
+                    lead * f64::from(arm == 0) + spread * rng.sample::<f64, _>(StandardNormal)
+                };
+                Bandit::gaussian(&(0..arms).map(mean).collect::<Vec<f64>>(), 1.0).unwrap()
+            });
+        }
+    };
+    normal(table, 2, [857.0, 1_676.0, 624.0]);
+    normal(table, 10, [6_038.0, 14_423.0, 3_160.0]);
+    for (name, lead, released) in [
+        ("slip, variance unknown", 0.1, 1_585.0),
+        ("equal, variance unknown", 0.0, 3_894.0),
+    ] {
+        table.row(case(name, released), None, |_| {
+            Bandit::gaussian(&[lead, 0.0], 1.0).unwrap().gaussian()
+        });
     }
-    let (times, pulls): (Vec<f64>, Vec<u64>) = fastest.into_iter().unzip();
-    times.iter().sum::<f64>() / pulls.iter().sum::<u64>() as f64
+    for (name, best, released) in [
+        ("slip, coins at 10%, epsilon 0.01", 0.11, 8_404.0),
+        ("equal, coins at 10%, epsilon 0.01", 0.1, 16_437.0),
+    ] {
+        let case = Case {
+            epsilon: 0.01,
+            ..case(name, released)
+        };
+        table.row(case, None, |_| Bandit::bernoulli(&[best, 0.1]).unwrap());
+    }
+    table.conclude();
+    normal(table, 100, [47_059.0, 158_601.0, 11_042.0]);
+    normal(table, 1_000, [445_000.0, 1_719_000.0, 41_000.0]);
+    table.conclude();
 }
 
-fn time_row(name: &str, mut instance: impl Instance, runs: u64, target: u32) {
-    let draw = support::draw_nanoseconds();
-    let [batched, single] = [u64::MAX, 1].map(|most| {
-        let ours = nanoseconds(&with_confidence(DELTA), &mut instance, runs, most);
-        (
-            ours / draw,
-            nanoseconds(&TopTwo::new(DELTA), &mut instance, runs, most) / draw,
-        )
-    });
-    println!(
-        "| {name} | {:.1} | {:.1} | {target} | {:.1} | {:.1} |",
-        batched.0, batched.1, single.0, single.1
-    );
-}
-
-fn time() {
-    println!(
-        "| Draws a pull | `with_confidence` | `TopTwo` | Target | `with_confidence`, one pull at a time | `TopTwo`, the same |"
-    );
-    println!("|---|---|---|---|---|---|");
-    time_row("mu1", coins(&MU1), 200, 9);
-    time_row("alpha(100)", alpha(100), 200, 12);
-    time_row("alpha(10000)", alpha(10_000), 1, 25);
+fn real(table: &mut Table) {
+    for (stem, released) in [
+        ("obd_all_prior", 12_757_586.0),
+        ("llm_mbpp_plus", 658_961.0),
+        ("prompts_rhyming", 50_581.0),
+    ] {
+        support::real(stem).inspect(|instance| table.parametric(case(stem, released), instance));
+    }
+    let tied = Case {
+        epsilon: 0.02,
+        ..case("prompts_homophones, epsilon 0.02", 54_239.0)
+    };
+    support::real("prompts_homophones")
+        .inspect(|instance| table.row(tied, None, |_| instance.clone()));
+    for (stem, released, range) in [
+        ("translation_mqm", 28_123.0, (-25.0, 0.0)),
+        ("caption_509_round2", 7_215.0, (0.0, 1.0)),
+        ("caption_690", 196_745.0, (0.0, 1.0)),
+        ("caption_627", 86_739.0, (0.0, 1.0)),
+    ] {
+        real_counts(stem).inspect(|counts| table.bounded(case(stem, released), counts, range));
+    }
+    if !table.0.is_empty() {
+        table.conclude();
+    }
 }

@@ -1,7 +1,7 @@
 //! The time of a pull for every algorithm, interface, reward model and size, on random means.
 //!
-//! It prints one table row for each algorithm and size. A cell is the range over the reward
-//! models, in draws a pull, with sampling and start-up included. Arguments select algorithms by
+//! It prints one table row for each algorithm and size. A cell is the slowest of the reward
+//! models, in nanoseconds a pull, with sampling and start-up included. Arguments select algorithms by
 //! a part of their name; `small` leaves out the largest size.
 
 mod support;
@@ -25,7 +25,6 @@ const WIDE_EPSILON: f64 = 4.0;
 struct Sweep {
     filters: Vec<String>,
     sizes: &'static [usize],
-    draw: f64,
 }
 
 impl Sweep {
@@ -64,12 +63,11 @@ impl Sweep {
                 .collect::<Result<_>>()?;
             print!("| {name} | {arms} |");
             for interface in 0..4 {
-                let draws = models.iter().map(|times| times[interface] / self.draw);
-                let (least, most) = (
-                    draws.clone().fold(f64::MAX, f64::min),
-                    draws.fold(0.0, f64::max),
-                );
-                print!(" {least:.1}–{most:.1} |");
+                let slowest = models
+                    .iter()
+                    .map(|times| times[interface])
+                    .fold(0.0, f64::max);
+                print!(" {slowest:.*} |", usize::from(slowest < 10.0));
             }
             println!();
         }
@@ -127,10 +125,13 @@ where
 
 fn per_pull(mut run: impl FnMut(&mut Xoshiro256PlusPlus) -> Result<u64>) -> Result<f64> {
     let (mut rng, mut pulls, start) = (rng(0), 0, Instant::now());
-    while start.elapsed() < LEAST_TIME {
-        pulls += run(&mut rng)?;
-    }
-    Ok(start.elapsed().as_secs_f64() * 1e9 / pulls as f64)
+    let (result, nanoseconds) = support::timed(|| -> Result<()> {
+        while start.elapsed() < LEAST_TIME {
+            pulls += run(&mut rng)?;
+        }
+        Ok(())
+    });
+    result.map(|()| nanoseconds / pulls as f64)
 }
 
 fn gaps(means: &[f64]) -> Vec<f64> {
@@ -152,12 +153,7 @@ fn main() -> Result<()> {
     } else {
         &SIZES[..3]
     };
-    let sweep = Sweep {
-        filters,
-        sizes,
-        draw: support::draw_nanoseconds(),
-    };
-    println!("One draw is {:.2} ns.\n", sweep.draw);
+    let sweep = Sweep { filters, sizes };
     println!(
         "| Algorithm | Arms | `run` | Closure | `Study` | Monte Carlo |\n|---|--:|--:|--:|--:|--:|"
     );
