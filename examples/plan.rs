@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use bestarm::simulation::Planner;
 use clap::Parser;
 
-/// Plans an experiment that looks for the highest mean.
+/// Plans an experiment that looks for the highest mean, the top few, or those that clear a bar.
 #[derive(Parser)]
 #[command(allow_negative_numbers = true)]
 struct Options {
@@ -28,6 +28,15 @@ struct Options {
     /// Accept any arm this close to the best
     #[arg(long, default_value_t = 0.0)]
     epsilon: f64,
+    /// Look for this many of the best arms
+    #[arg(long, default_value_t = 1, group = "question")]
+    top: usize,
+    /// Look for every arm that is better than this value
+    #[arg(long, group = "question")]
+    better_than: Option<f64>,
+    /// Look for every arm that beats the one with this number, from 0
+    #[arg(long, group = "question")]
+    control: Option<usize>,
     /// The most simulated runs times arms; raise it for a small delta or many arms
     #[arg(long)]
     max_work: Option<u64>,
@@ -49,13 +58,22 @@ fn print_plans(options: &Options) -> Result<(), bestarm::BoxedError> {
         sigma,
         delta,
         epsilon,
+        top,
+        better_than,
+        control,
         max_work,
     } = options;
     let mut planner = match sigma {
         Some(sigma) => Planner::gaussian(means, sigma),
         None => Planner::bernoulli(means),
     };
-    planner = planner.epsilon(epsilon);
+    planner = planner.epsilon(epsilon).top(top);
+    if let Some(value) = better_than {
+        planner = planner.better_than(value);
+    }
+    if let Some(control) = control {
+        planner = planner.better_than_arm(control);
+    }
     if let Some(max_work) = max_work {
         planner = planner.max_work(max_work);
     }

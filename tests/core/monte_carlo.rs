@@ -1,7 +1,9 @@
 //! The Monte Carlo runner.
 
 use approx::assert_relative_eq;
-use bestarm::arm::{Bernoulli, Constant, Sampled};
+use bestarm::Setting;
+use bestarm::algorithm::{Pull, Report, Search, Step};
+use bestarm::arm::{Bernoulli, Constant, Finite, Sampled};
 use bestarm::prelude::*;
 use bestarm::simulation::{MonteCarlo, Results};
 use statrs::distribution::{Beta, ContinuousCDF};
@@ -234,4 +236,114 @@ mod saved {
         }
         assert!(refused > 128 * original.len());
     }
+}
+
+/// Answers any question with the same arms.
+struct Always(bestarm::Question, Vec<usize>);
+
+impl Algorithm for Always {
+    type Search = Self;
+
+    fn start(&self, _: Setting, _: u64) -> bestarm::Result<Self> {
+        Ok(Self(self.0, self.1.clone()))
+    }
+}
+
+impl Search for Always {
+    fn ask(&mut self, _: u64) -> Step {
+        Step::Done
+    }
+
+    fn tell(&mut self, _: Pull, _: &Summary) {}
+
+    fn retire(&mut self, _: &[usize]) -> usize {
+        0
+    }
+
+    fn report(&self, report: &mut Report) {
+        report.standings.resize(4, Default::default());
+        self.1
+            .iter()
+            .for_each(|&arm| report.standings[arm].merit = 1.0);
+        (report.question, report.top) = (self.0, self.1.len());
+    }
+
+    fn restart(&mut self, _: Setting, _: u64) -> bestarm::Result<()> {
+        Ok(())
+    }
+
+    fn validate(&self, _: Setting, _: &[Pull]) -> bestarm::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_selection_is_wrong_for_any_arm_under_the_bar_or_one_left_out_well_over_it() {
+    use bestarm::Question::{BetterThan, BetterThanArm};
+    let judged = |question, selected: &[usize]| -> (bool, f64) {
+        // Lower is better.
+        let costs = [4.0, 3.0, 2.5, 1.0].map(|cost| Constant::new(cost).unwrap());
+        let experiment = MonteCarlo::new(1).epsilon(0.5);
+        let results = experiment
+            .run(&Always(question, selected.to_vec()), &costs.minimize())
+            .unwrap();
+        (results.errors().hits() == 1, results.simple_regret().mean)
+    };
+    for question in [
+        BetterThan { value: 3.0 },
+        BetterThanArm {
+            control: 0,
+            margin: 1.0,
+        },
+    ] {
+        assert_eq!(judged(question, &[2, 3]), (false, 0.0));
+        assert_eq!(judged(question, &[3]), (false, 0.5));
+        assert_eq!(judged(question, &[1, 2, 3]), (true, 0.0));
+        assert_eq!(judged(question, &[]), (true, 2.0));
+    }
+    let tolerant = BetterThanArm {
+        control: 3,
+        margin: -1.0,
+    };
+    assert_eq!(judged(tolerant, &[]), (false, 0.0));
+}
+
+#[test]
+fn clipped_means_and_quantiles_are_judged_as_such() {
+    let rare_jackpot = Finite::from_counts([(0.0, 9), (1_000.0, 1)]).unwrap();
+    let arms = vec![rare_jackpot, Finite::from_counts([(5.0, 1)]).unwrap()];
+    let experiment = MonteCarlo::new(20);
+    let door = with_budget(400);
+    let clipped = experiment
+        .run(&door, &arms.clone().clipped(0.0, 10.0))
+        .unwrap();
+    let medians = experiment.run(&door, &arms.clone().quantile(0.5)).unwrap();
+    assert_eq!((clipped.errors().hits(), medians.errors().hits()), (0, 0));
+    let always_first = Always(bestarm::Question::Best, vec![0]);
+    let regret = experiment
+        .run(&always_first, &arms.clipped(0.0, 10.0))
+        .unwrap()
+        .simple_regret();
+    assert_eq!(regret.mean, 4.0);
+
+    let unknown = [Sampled::new(rand_distr::Exp1).with_mean(1.0) as Sampled<_, f64>].quantile(0.5);
+    let error = experiment.run(&door, &unknown).unwrap_err();
+    assert!(error.to_string().contains("`arm::Finite`"), "{error}");
+}
+
+#[test]
+fn pulls_are_priced_at_the_experiments_costs() {
+    let priced = |costs: &[f64]| {
+        MonteCarlo::new(5)
+            .costs(costs)
+            .run(&UniformSampling::new(60), &coins())
+    };
+    let mut results = priced(&[1.0, 0.5, 10.0]).unwrap();
+    assert_eq!(
+        (results.cost().mean, priced(&[]).unwrap().cost().mean),
+        (230.0, 60.0)
+    );
+    assert!(priced(&[1.0]).is_err() && priced(&[1.0, 0.0, 1.0]).is_err());
+    let unpriced = MonteCarlo::range(5..9).run(&UniformSampling::new(60), &coins());
+    assert!(results.merge(&unpriced.unwrap()).is_err());
 }

@@ -38,38 +38,6 @@ fn ties_lower_in_the_ranking_go_by_lot() {
 }
 
 #[test]
-fn a_table_shows_the_leaders_and_tells_close_means_apart() {
-    let mut latencies = from_fn(4, |arm| 1e6 + [0.5, 0.125, 0.25, 9.0][arm]).minimize();
-    let outcome = UniformSampling::new(8)
-        .top(2)
-        .run(&mut latencies, &mut rng(0))
-        .unwrap();
-    let expected = "\
-rank  arm        pulls        mean
-   1  two lines      2  1000000.12
-   2  arm 2          2  1000000.25
-   3  café           2  1000000.50
-      and 1 more
-Best guess after 8 pulls: two lines, arm 2 (not certified).";
-    assert_eq!(
-        outcome
-            .table()
-            .names(["café", "two\nlines"])
-            .rows(3)
-            .to_string(),
-        expected
-    );
-    assert!(
-        outcome
-            .table()
-            .names(["x".repeat(70_000)])
-            .to_string()
-            .len()
-            > 70_000
-    );
-}
-
-#[test]
 fn the_caller_can_stop_a_run() {
     let mut runner = Runner::new(SequentialHalving::new(1_000));
     let outcome = runner

@@ -218,6 +218,28 @@ impl Dice {
         self.maybe(problem, Problem::minimize)
     }
 
+    /// The problem with any of the facts that only the front doors take in full.
+    pub fn facts(&self, problem: Problem) -> Problem {
+        let problem = match self.below(8) {
+            0 => problem.clipped(self.real(), self.real()),
+            1 | 2 => problem.quantile(self.real()),
+            3 | 4 => self.maybe(
+                problem.shared_examples(self.size()),
+                Problem::fresh_examples,
+            ),
+            _ => problem,
+        };
+        self.maybe(problem, Problem::stationary)
+    }
+
+    /// Most often none, or one for each of a few arms.
+    pub fn costs(&self, arms: usize) -> Vec<f64> {
+        let count = self.pick(&[0, 0, arms.min(7), self.below(3)]);
+        (0..count)
+            .map(|_| self.maybe(1.0, |_| self.real()))
+            .collect()
+    }
+
     /// Two rewards that a valid model allows, which may be equal.
     pub fn rewards(&self, model: Option<RewardModel>) -> [f64; 2] {
         let (domain, first) = (Domain::of(model), self.below(EXTREME.len() - 1));

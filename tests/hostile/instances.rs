@@ -39,6 +39,10 @@ pub fn arms(d: &Dice) {
     ];
     for arm in arms.into_iter().flatten() {
         assert!(arm.sample(&mut d.rng()).is_finite() && arm.mean().unwrap().is_finite());
+        assert_sound(&(
+            arm.clipped_mean(d.real(), d.real()),
+            arm.true_quantile(d.real()),
+        ));
         let (count, domain) = (d.count(), Domain::of(d.problem(1).model()));
         if let Some(rewards) = arm.sample_summary(count, &domain, &mut d.rng()) {
             assert_finite(&rewards);
@@ -79,6 +83,7 @@ fn pull(d: &Dice, instance: impl Instance) {
 fn simulate(d: &Dice, instance: Option<impl Simulated>) {
     if let Some(instance) = instance {
         d.sound(instance.true_means());
+        d.sound(instance.true_values(&d.facts(instance.problem())));
         pull(d, instance);
     }
 }
@@ -108,7 +113,19 @@ pub fn instances(d: &Dice) {
         d,
         try_from_fn(d.size(), |_| u32::try_from(d.count())).gaussian(),
     );
-    pull(d, from_examples(d.size(), d.size(), |_, _| d.real()));
+    let time = std::time::Duration::from_secs(d.count());
+    pull(
+        d,
+        from_fn(d.size(), |_| time).quantile(d.real()).stationary(),
+    );
+    pull(
+        d,
+        from_fn(d.size(), |_| d.real()).clipped(d.real(), d.real()),
+    );
+    pull(
+        d,
+        from_examples(d.size(), d.size(), |_, _| d.real()).fresh_examples(),
+    );
     pull(
         d,
         try_from_examples(d.size(), d.size(), |_, _| u32::try_from(d.count())),

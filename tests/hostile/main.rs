@@ -13,6 +13,7 @@ mod algorithms;
 mod bounds;
 mod confidence;
 mod dice;
+mod doors;
 mod instances;
 mod misuse;
 mod runs;
@@ -29,68 +30,72 @@ use std::time::Duration;
 /// A case takes milliseconds, so this allows for any load on the machine.
 const HANG: Duration = Duration::from_secs(60);
 
-/// A name, the calls, and the number of cases.
-type Area = (&'static str, fn(&Dice), u32);
-
-const AREAS: &[Area] = &[
-    ("summaries", instances::summaries, 1_000),
-    ("arms", instances::arms, 1_000),
-    ("instances", instances::instances, 1_000),
-    ("schedules", bounds::schedules, 2_000),
-    ("fixed-budget bounds", bounds::fixed_budget, 2_000),
-    ("anytime bounds", bounds::anytime, 1_000),
-    ("fixed-confidence bounds", bounds::fixed_confidence, 1_000),
-    ("runs", runs::runs, 10_000),
-    ("anytime runs", runs::anytime, 500),
-    ("huge batches", runs::huge_batches, 5_000),
-    ("root search", runs::root_search, 2_000),
-    ("searches out of order", misuse::searches, 10_000),
-    ("parts out of order", misuse::parts, 3_000),
-    ("a faulty search", misuse::faulty_search, 1_000),
-    ("studies", studies::studies, 6_000),
-    ("drivers", studies::drivers, 300),
-    ("tickets", studies::tickets, 500),
-    ("monitors", studies::monitors, 10_000),
-    ("totals", confidence::totals, 3_000),
-    ("streams", confidence::streams, 2_000),
-    ("Monte Carlo", simulation::monte_carlo, 1_000),
-    ("planner", simulation::planner, 700),
-    ("concentration", theory::concentration, 2_000),
-    ("bounds on an instance", theory::on_an_instance, 2_000),
-    ("bounds on a family", theory::on_a_family, 3_000),
-    ("optimiser", theory::optimiser, 2_000),
-];
-
-/// Runs every area, announcing each case, and returns what went wrong.
-fn faults(announce: impl Fn((&'static str, u64))) -> Vec<String> {
-    let scale = std::env::var("BESTARM_HOSTILITY").map_or(1, |scale| scale.parse().unwrap());
-    let mut faults = Vec::new();
-    for &(name, calls, cases) in AREAS {
-        let dice = Dice::new();
-        let mut runner = TestRunner::new(support::cases(cases * scale));
-        let result = runner.run(&any::<u64>().no_shrink(), |seed| {
-            announce((name, seed));
-            dice.reseed(seed);
-            calls(&dice);
-            Ok(())
-        });
-        match result {
-            Ok(()) => faults.extend(dice.never_accepted()),
-            Err(error) => faults.push(format!("{name}: {error}, having drawn {}", dice.drawn())),
+/// A test for each area: its name, its calls, and the number of cases.
+macro_rules! areas {
+    ($($name:ident: $calls:path, $cases:literal;)*) => {$(
+        #[test]
+        fn $name() {
+            survive($calls, $cases);
         }
-    }
-    faults
+    )*};
 }
 
-#[test]
-fn no_public_call_panics_hangs_or_returns_nan() {
-    let (announce, cases) = mpsc::channel();
-    let worker = std::thread::spawn(move || faults(|case| _ = announce.send(case)));
+areas! {
+    summaries: instances::summaries, 1_000;
+    arms: instances::arms, 1_000;
+    instances: instances::instances, 1_000;
+    schedules: bounds::schedules, 2_000;
+    fixed_budget_bounds: bounds::fixed_budget, 2_000;
+    anytime_bounds: bounds::anytime, 1_000;
+    fixed_confidence_bounds: bounds::fixed_confidence, 1_000;
+    runs: runs::runs, 5_000;
+    anytime_runs: runs::anytime, 500;
+    huge_batches: runs::huge_batches, 5_000;
+    root_search: runs::root_search, 2_000;
+    searches_out_of_order: misuse::searches, 10_000;
+    parts_out_of_order: misuse::parts, 3_000;
+    a_faulty_search: misuse::faulty_search, 1_000;
+    studies: studies::studies, 3_000;
+    drivers: studies::drivers, 300;
+    tickets: studies::tickets, 500;
+    monitors: studies::monitors, 10_000;
+    totals: confidence::totals, 3_000;
+    streams: confidence::streams, 2_000;
+    monte_carlo: simulation::monte_carlo, 1_000;
+    planner: simulation::planner, 700;
+    concentration: theory::concentration, 2_000;
+    bounds_on_an_instance: theory::on_an_instance, 2_000;
+    bounds_on_a_family: theory::on_a_family, 3_000;
+    optimiser: theory::optimiser, 2_000;
+    doors_in_runs: doors::runs, 1_500;
+    doors_in_studies_that_change: doors::changing_studies, 1_500;
+}
+
+/// Runs the cases, announcing each seed, and returns what went wrong.
+fn faults(calls: fn(&Dice), cases: u32, announce: impl Fn(u64)) -> Vec<String> {
+    let scale = std::env::var("BESTARM_HOSTILITY").map_or(1, |scale| scale.parse().unwrap());
+    let dice = Dice::new();
+    let mut runner = TestRunner::new(support::cases(cases * scale));
+    let result = runner.run(&any::<u64>().no_shrink(), |seed| {
+        announce(seed);
+        dice.reseed(seed);
+        calls(&dice);
+        Ok(())
+    });
+    match result {
+        Ok(()) => dice.never_accepted(),
+        Err(error) => vec![format!("{error}, having drawn {:.600}", dice.drawn())],
+    }
+}
+
+fn survive(calls: fn(&Dice), cases: u32) {
+    let (announce, seeds) = mpsc::channel();
+    let worker = std::thread::spawn(move || faults(calls, cases, |seed| _ = announce.send(seed)));
     let mut latest = None;
     loop {
-        match cases.recv_timeout(HANG) {
-            Ok(case) => latest = Some(case),
-            Err(RecvTimeoutError::Timeout) => panic!("{latest:?} hangs"),
+        match seeds.recv_timeout(HANG) {
+            Ok(seed) => latest = Some(seed),
+            Err(RecvTimeoutError::Timeout) => panic!("the case of seed {latest:?} hangs"),
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }

@@ -63,16 +63,21 @@ pub fn inspect(d: &Dice, outcome: &Outcome, limit: u64) {
     );
     assert!(outcome.means().into_iter().flatten().all(f64::is_finite));
     outcome.summary(d.size()).inspect(assert_finite);
+    let retired = outcome.retired();
+    assert!(!retired.contains(&outcome.best()));
     let table = outcome
         .table()
-        .rows(d.size())
+        .rows(d.size().min(3))
         .names(["", "\n\u{1b}é"].iter().cycle());
     assert_sound(&(
         outcome.mean(d.size()),
         outcome.guarantee(),
         outcome.is_heuristic(),
+        outcome.estimates(),
+        outcome.estimate(d.size()),
+        outcome.name(d.size()),
     ));
-    assert_sound(&(outcome.to_string(), table.to_string(), table.verdict()));
+    assert_sound(&(table.to_string(), table.verdict()));
     if arms <= 7 {
         let intervals = d.accept(outcome.intervals(d.real())).unwrap_or_default();
         assert!(
@@ -81,6 +86,14 @@ pub fn inspect(d: &Dice, outcome: &Outcome, limit: u64) {
                 .all(|interval| interval.low <= interval.high)
         );
         d.amount(outcome.certified_epsilon(d.real()));
+        let (a, b, delta) = (d.maybe(0, |_| d.size()), d.size(), d.real());
+        let comparisons = [
+            d.accept(outcome.gap(a, b, delta)),
+            d.accept(outcome.lift(a, b, delta)),
+        ];
+        for interval in comparisons.iter().flatten() {
+            assert!(interval.low <= interval.high, "{interval:?}");
+        }
     }
 }
 

@@ -1,89 +1,147 @@
 //! What the two front doors take in simulation.
 //!
-//! Both pull in growing batches, so a run's time depends on the arms and hardly on the pulls.
+//! Both pull in growing batches, so on coins and normal arms a run's time depends on the arms and
+//! hardly on the pulls.
 
 use super::Planner;
-use crate::complexity::Gaps;
-use crate::error::{MAX_PULLS, Result};
+use super::guess::GuessedArms;
+use crate::error::{Error, MAX_PULLS, Result};
 use crate::fixed_budget::with_budget;
 use crate::fixed_confidence::with_confidence;
-use crate::instance::Simulated;
-use crate::simulation::{Estimate, MonteCarlo};
+use crate::outcome::Question;
+use crate::simulation::{Estimate, MAX_TRIALS, MonteCarlo, Results};
+use std::ops::Range;
 
 /// A run to a certificate takes about this many times as long as one on a fixed budget.
-const CERTIFICATE_WORK: u64 = 40;
+const CERTIFICATE_WORK: f64 = 40.0;
+
+/// This many rewards, drawn one by one, take a unit of work.
+const PULLS_PER_WORK: f64 = 30.0;
 
 /// Enough runs to a certificate for a standard error near 1%.
 const MOST_CERTIFICATES: u64 = 2_000;
+
+/// The runs that show how long a certificate takes, and the fewest that have a standard error.
+const PILOT_RUNS: u64 = 2;
 
 /// The errors to expect in the search's first stage, and in its last.
 const FIRST_ERRORS: f64 = 4.0;
 const LAST_ERRORS: f64 = 4_096.0;
 
+/// Puts the planner's question and costs to either door.
+macro_rules! asked {
+    ($door:expr, $planner:expr) => {{
+        let door = $door.top($planner.goal.top).costs(&$planner.costs[..]);
+        match $planner.goal.question {
+            Question::Best => door,
+            Question::BetterThan { value } => door.better_than(value),
+            Question::BetterThanArm { control, margin } => door.better_than_arm_by(control, margin),
+        }
+    }};
+}
+
 pub(super) struct Simulation<'a> {
     planner: &'a Planner,
-    gaps: &'a Gaps,
+    arms: &'a GuessedArms,
     /// The error to reach, or delta.
     level: f64,
-    lower_bound: f64,
+    least_pulls: f64,
+    /// What the cheapest pull costs.
+    cheapest: f64,
 }
 
 impl<'a> Simulation<'a> {
-    pub(super) fn new(planner: &'a Planner, gaps: &'a Gaps, level: f64, lower_bound: f64) -> Self {
+    pub(super) fn new(
+        planner: &'a Planner,
+        arms: &'a GuessedArms,
+        level: f64,
+        least_pulls: f64,
+    ) -> Self {
         Self {
             planner,
-            gaps,
+            arms,
             level,
-            lower_bound,
+            least_pulls,
+            cheapest: planner
+                .costs
+                .iter()
+                .copied()
+                .reduce(f64::min)
+                .unwrap_or(1.0),
         }
     }
 
-    /// The mean pulls to a certificate.
-    pub(super) fn pulls(
-        &self,
-        bandit: &(impl Simulated + Clone + Sync),
-    ) -> Result<Option<Estimate>> {
-        let runs = (self.runs() / CERTIFICATE_WORK).min(MOST_CERTIFICATES);
-        if runs < 2 {
+    /// The mean cost of a certificate.
+    pub(super) fn pulls(&self) -> Result<Option<Estimate>> {
+        let work = self.planner.max_work as f64;
+        if self.runs(work, CERTIFICATE_WORK, self.least_pulls) < PILOT_RUNS {
             return Ok(None);
         }
-        let algorithm = with_confidence(self.level).epsilon(self.planner.epsilon);
-        let results = self
-            .experiment(0..runs)
-            .run(&algorithm.max_pulls(MAX_PULLS), bandit)?;
-        Ok((results.capped().hits() == 0).then(|| results.pulls()))
+        let most_pulls = if self.planner.is_parametric() {
+            f64::INFINITY
+        } else {
+            work * PULLS_PER_WORK / PILOT_RUNS as f64
+        };
+        let cap = ((most_pulls * self.cheapest) as u64).min(MAX_PULLS);
+        let door = with_confidence(self.level).epsilon(self.planner.goal.epsilon);
+        let door = asked!(door.max_pulls(cap), self.planner);
+        let certify = |runs: Range<u64>| -> Result<Option<Results>> {
+            match self.experiment(runs).run(&door, self.arms) {
+                Err(Error::BudgetTooSmall { .. }) => Ok(None),
+                results => results.map(|results| {
+                    (results.certified().hits() == results.trials()).then_some(results)
+                }),
+            }
+        };
+        let Some(mut results) = certify(0..PILOT_RUNS)? else {
+            return Ok(None);
+        };
+        let runs = self.runs(work, CERTIFICATE_WORK, results.pulls().mean);
+        if runs > PILOT_RUNS {
+            let Some(rest) = certify(PILOT_RUNS..runs.min(MOST_CERTIFICATES))? else {
+                return Ok(None);
+            };
+            results.merge(&rest)?;
+        }
+        Ok(Some(results.cost()))
     }
 
-    /// The budget at which the error is the level.
+    /// The budget at which the error is the level, where a guess's error is `guessing`.
     ///
     /// The logarithm of a guess's error over the algorithm's grows about in proportion to the
     /// budget. Each stage rescales the budget accordingly, and once that settles, the stages grow.
-    pub(super) fn budget(
-        &self,
-        bandit: &(impl Simulated + Clone + Sync),
-    ) -> Result<Option<Estimate>> {
-        let arms = self.gaps.arms() as f64;
-        let guessing = 1.0 - self.gaps.within(self.planner.epsilon) as f64 / arms;
+    pub(super) fn budget(&self, guessing: f64) -> Result<Option<Estimate>> {
+        let one_each = match &self.planner.costs[..] {
+            [] => self.planner.guess.arms() as f64,
+            costs => costs.iter().sum::<f64>().ceil(),
+        };
         let fewest = Estimate {
-            mean: self.gaps.arms() as f64,
+            mean: one_each,
             standard_error: 0.0,
         };
         if guessing <= self.level {
             return Ok(Some(fewest));
         }
         let wanted = (guessing / self.level).ln();
-        let (mut budget, mut estimate) = (self.lower_bound.max(arms), None);
+        let (mut budget, mut estimate) = ((self.least_pulls * self.cheapest).max(one_each), None);
         let (mut done, mut runs) = (0, (FIRST_ERRORS / self.level).max(20.0) as u64);
-        while runs <= self.runs() - done && budget <= MAX_PULLS as f64 {
-            let algorithm = with_budget(budget as u64);
+        let mut work = self.planner.max_work as f64;
+        while runs
+            <= self
+                .runs(work, 1.0, budget / self.cheapest)
+                .min(MAX_TRIALS - done)
+            && budget <= MAX_PULLS as f64
+        {
+            let door = asked!(with_budget(budget as u64), self.planner);
             let errors = self
                 .experiment(done..done + runs)
-                .run(&algorithm, bandit)?
+                .run(&door, self.arms)?
                 .errors();
             done += runs;
+            work -= runs as f64 * self.work_of_a_run(1.0, budget / self.cheapest);
             let factor = wanted / (guessing / errors.value()).ln().max(0.0);
-            let is_enough = budget < arms + 1.0 && factor <= 1.0;
-            budget = (budget * factor.clamp(0.5, 3.0)).max(arms);
+            let is_enough = budget < one_each + 1.0 && factor <= 1.0;
+            budget = (budget * factor.clamp(0.5, 3.0)).max(one_each);
             if !is_enough && !(0.7..1.4).contains(&factor) {
                 // Too far off to count. A rough earlier estimate stands if the work runs out.
                 continue;
@@ -100,7 +158,7 @@ impl<'a> Simulation<'a> {
                     standard_error,
                 }
             });
-            let left = self.runs() - done;
+            let left = self.runs(work, 1.0, budget / self.cheapest);
             if expected >= LAST_ERRORS || left < runs {
                 break;
             }
@@ -109,20 +167,27 @@ impl<'a> Simulation<'a> {
         Ok(estimate)
     }
 
-    /// The fixed-budget runs that the work allows.
-    fn runs(&self) -> u64 {
-        let is_reachable = self.lower_bound <= MAX_PULLS as f64;
-        let runs = self.planner.max_work / self.gaps.arms() as u64;
-        if is_reachable {
-            runs.min(crate::simulation::MAX_TRIALS)
-        } else {
-            0
+    /// The runs of this many `pulls` that `work` allows.
+    fn runs(&self, work: f64, for_each_arm: f64, pulls: f64) -> u64 {
+        if pulls > MAX_PULLS as f64 {
+            return 0;
         }
+        (work / self.work_of_a_run(for_each_arm, pulls)) as u64
     }
 
-    fn experiment(&self, runs: std::ops::Range<u64>) -> MonteCarlo {
+    fn work_of_a_run(&self, for_each_arm: f64, pulls: f64) -> f64 {
+        let single_pulls = if self.planner.is_parametric() {
+            0.0
+        } else {
+            pulls
+        };
+        for_each_arm * self.planner.guess.arms() as f64 + single_pulls / PULLS_PER_WORK
+    }
+
+    fn experiment(&self, runs: Range<u64>) -> MonteCarlo {
         MonteCarlo::range(runs)
             .seed(self.planner.seed)
-            .epsilon(self.planner.epsilon)
+            .epsilon(self.planner.goal.epsilon)
+            .costs(&self.planner.costs)
     }
 }

@@ -61,10 +61,20 @@ pub(super) fn budget(gaps: &Gaps, epsilon: f64, error: f64, sigma: f64) -> Optio
     best
 }
 
-pub(super) fn pulls(gaps: &Gaps, epsilon: f64, delta: f64, sigma: f64) -> Option<ProvenPulls> {
+pub(super) fn pulls(
+    gaps: &Gaps,
+    top: usize,
+    epsilon: f64,
+    delta: f64,
+    sigma: f64,
+) -> Option<ProvenPulls> {
     let successive = SuccessiveElimination::new(delta)
+        .top(top)
         .epsilon(epsilon)
         .pull_bound(gaps, sigma);
+    if top > 1 {
+        return least([("SuccessiveElimination", successive.ok())]);
+    }
     let uniform = UniformExploration::new(delta)
         .epsilon(epsilon)
         .pull_bound(gaps, sigma);

@@ -1,25 +1,32 @@
 //! How many pulls a problem will take.
 
+mod answers;
 mod estimates;
 mod guarantees;
+mod guess;
+mod lower_bounds;
+mod plan;
 
-use std::fmt;
+pub use plan::{Plan, ProvenPulls};
 
-use super::Estimate;
-use crate::complexity::Gaps;
+use crate::algorithm::Goal;
+use crate::arm::Finite;
 use crate::concentration::RewardFamily;
-use crate::error::{Result, check_epsilon, check_size};
-use crate::instance::Bandit;
-use crate::theory::on_instance;
-use estimates::Simulation;
+use crate::error::MAX_PULLS;
+use crate::instance::Problem;
+use crate::outcome::Question;
+use guess::Guess;
 
 /// The most arms that a [`Planner`] takes.
 pub const MAX_PLANNED_ARMS: usize = 100_000;
 
-/// Answers "how many pulls do I need?" from guessed means. Larger means are better.
+const DEFAULT_MAX_WORK: u64 = 3_000_000;
+
+/// Answers "how many pulls do I need?" from guessed means or observed rewards.
 ///
 /// Each answer has three numbers: what no method can beat, what ours take in simulation, and what
-/// is proven to be enough. It takes seconds, however many the pulls.
+/// is proven to be enough. It takes seconds, however many the pulls. The question and the facts
+/// about the arms are stated as they are for a run.
 ///
 /// ```
 /// use bestarm::simulation::Planner;
@@ -32,61 +39,114 @@ pub const MAX_PLANNED_ARMS: usize = 100_000;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Planner {
-    means: Vec<f64>,
-    family: RewardFamily,
-    epsilon: f64,
+    guess: Guess,
+    /// The facts that the user has stated.
+    problem: Problem,
+    goal: Goal,
+    costs: Vec<f64>,
     seed: u64,
     max_work: u64,
-}
-
-/// A [`Planner`]'s answer, in pulls of all arms together. It prints as a small table.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Plan {
-    /// What every method needs at least.
-    pub lower_bound: f64,
-    /// What [`with_budget`](crate::with_budget) or [`with_confidence`](crate::with_confidence)
-    /// took in simulation. There is none if that would pass [`Planner::max_work`] or
-    /// [`MAX_PULLS`](crate::MAX_PULLS).
-    pub estimate: Option<Estimate>,
-    /// The least that is proven to be enough for a named algorithm, unless that passes
-    /// [`MAX_PULLS`](crate::MAX_PULLS).
-    pub proven: Option<ProvenPulls>,
-}
-
-/// A number of pulls that is proven to be enough.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ProvenPulls {
-    /// The pulls.
-    pub pulls: u64,
-    /// The algorithm that the proof is about.
-    pub algorithm: &'static str,
 }
 
 impl Planner {
     /// Plans for rewards of 0 or 1, with these rates.
     pub fn bernoulli(means: &[f64]) -> Self {
-        Self {
-            means: means.to_vec(),
-            family: RewardFamily::Bernoulli,
-            epsilon: 0.0,
-            seed: 0,
-            max_work: 3_000_000,
-        }
+        Self::new(Guess::Means(means.to_vec(), RewardFamily::Bernoulli))
     }
 
     /// Plans for normal rewards, with these means and one known standard deviation.
     pub fn gaussian(means: &[f64], sigma: f64) -> Self {
-        let family = RewardFamily::Gaussian { sigma };
+        Self::new(Guess::Means(
+            means.to_vec(),
+            RewardFamily::Gaussian { sigma },
+        ))
+    }
+
+    /// Plans for rewards like these, as from a pilot, with the model of
+    /// [`Bandit::replay`](crate::Bandit::replay). Such a plan is an estimate alone.
+    pub fn replay(arms: Vec<Finite>) -> Self {
+        Self::new(Guess::Observed(arms))
+    }
+
+    fn new(guess: Guess) -> Self {
         Self {
-            family,
-            ..Self::bernoulli(means)
+            problem: Problem::new(guess.arms()),
+            guess,
+            goal: Goal::new(None, MAX_PULLS),
+            costs: Vec::new(),
+            seed: 0,
+            max_work: DEFAULT_MAX_WORK,
         }
     }
 
-    /// Accepts any arm within `epsilon` of the best.
+    /// Accepts any arm within `epsilon` of the best, and the loss of one that clears a bar by
+    /// no more than that.
     #[must_use]
-    pub fn epsilon(self, epsilon: f64) -> Self {
-        Self { epsilon, ..self }
+    pub fn epsilon(mut self, epsilon: f64) -> Self {
+        self.goal.epsilon = epsilon;
+        self
+    }
+
+    /// Plans for the best `k` arms.
+    #[must_use]
+    pub fn top(mut self, k: usize) -> Self {
+        self.goal.top = k;
+        self
+    }
+
+    /// Plans for every arm that is better than `value`.
+    #[must_use]
+    pub fn better_than(mut self, value: f64) -> Self {
+        self.goal.question = Question::BetterThan { value };
+        self
+    }
+
+    /// Plans for every arm that beats `control`.
+    #[must_use]
+    pub fn better_than_arm(self, control: usize) -> Self {
+        self.better_than_arm_by(control, 0.0)
+    }
+
+    /// Plans for every arm that beats `control` by more than `margin`.
+    #[must_use]
+    pub fn better_than_arm_by(mut self, control: usize, margin: f64) -> Self {
+        self.goal.question = Question::BetterThanArm { control, margin };
+        self
+    }
+
+    /// States what a pull of each arm costs. The plan is then in that unit.
+    #[must_use]
+    pub fn costs(mut self, costs: impl AsRef<[f64]>) -> Self {
+        self.costs = costs.as_ref().to_vec();
+        self
+    }
+
+    /// As [`Problem::minimize`].
+    #[must_use]
+    pub fn minimize(mut self) -> Self {
+        self.problem = self.problem.minimize();
+        self
+    }
+
+    /// As [`Problem::stationary`].
+    #[must_use]
+    pub fn stationary(mut self) -> Self {
+        self.problem = self.problem.stationary();
+        self
+    }
+
+    /// As [`Problem::clipped`]. Such a plan is an estimate alone.
+    #[must_use]
+    pub fn clipped(mut self, low: f64, high: f64) -> Self {
+        self.problem = self.problem.clipped(low, high);
+        self
+    }
+
+    /// As [`Problem::quantile`]. Such a plan is an estimate alone.
+    #[must_use]
+    pub fn quantile(mut self, level: f64) -> Self {
+        self.problem = self.problem.quantile(level);
+        self
     }
 
     /// Sets the simulation's seed.
@@ -98,109 +158,9 @@ impl Planner {
     /// Limits the simulation, in fixed-budget runs times arms. The default is 3 million.
     ///
     /// A budget's estimate needs about `30 arms / error` of it, and a certificate's `80 arms`.
+    /// Observed or clipped rewards and quantiles are drawn one by one, at 30 to a unit.
     #[must_use]
     pub fn max_work(self, max_work: u64) -> Self {
         Self { max_work, ..self }
-    }
-
-    /// The budget on which the answer is wrong with probability `error`.
-    ///
-    /// The lower bound is [`on_instance::least_budget`]. The estimate's standard error is rough.
-    ///
-    /// # Errors
-    /// If `error` is outside `(0, 1)`, there are no arms or over [`MAX_PLANNED_ARMS`], a mean is
-    /// impossible, `epsilon` is negative, or sigma is not positive.
-    pub fn budget_for(&self, error: f64) -> Result<Plan> {
-        let gaps = self.gaps()?;
-        let lower_bound = on_instance::least_budget(&gaps, self.family, self.epsilon, error)?;
-        let simulation = Simulation::new(self, &gaps, error, lower_bound);
-        Ok(Plan {
-            lower_bound,
-            estimate: match self.family {
-                RewardFamily::Bernoulli => simulation.budget(&Bandit::bernoulli(&self.means)?),
-                RewardFamily::Gaussian { sigma } => {
-                    simulation.budget(&Bandit::gaussian(&self.means, sigma)?)
-                }
-            }?,
-            proven: guarantees::budget(&gaps, self.epsilon, error, self.sigma()),
-        })
-    }
-
-    /// The pulls that certify the answer with confidence `1 - delta`.
-    ///
-    /// The lower bound and the estimate are means, and the proven number holds with probability
-    /// `1 - delta`. Above [`DEFAULT_MAX_PULLS`](crate::DEFAULT_MAX_PULLS), raise the run's
-    /// `max_pulls` to match.
-    ///
-    /// # Errors
-    /// If `delta` is outside `(0, 1/2)`, or the best arms tie and `epsilon` is 0; otherwise as
-    /// [`Self::budget_for`].
-    pub fn pulls_for(&self, delta: f64) -> Result<Plan> {
-        let gaps = self.gaps()?;
-        let lower_bound = if self.epsilon == 0.0 {
-            on_instance::best_arm_pulls(&gaps, self.family, delta)?
-        } else {
-            on_instance::good_arm_pulls(&gaps, self.family, self.epsilon, delta)?
-        };
-        let simulation = Simulation::new(self, &gaps, delta, lower_bound);
-        Ok(Plan {
-            lower_bound,
-            estimate: match self.family {
-                RewardFamily::Bernoulli => simulation.pulls(&Bandit::bernoulli(&self.means)?),
-                RewardFamily::Gaussian { sigma } => {
-                    simulation.pulls(&Bandit::gaussian(&self.means, sigma)?)
-                }
-            }?,
-            proven: guarantees::pulls(&gaps, self.epsilon, delta, self.sigma()),
-        })
-    }
-
-    fn gaps(&self) -> Result<Gaps> {
-        check_size(
-            "arms to plan for",
-            self.means.len() as u64,
-            MAX_PLANNED_ARMS as u64,
-        )?;
-        check_epsilon(self.epsilon)?;
-        Gaps::new(&self.means)
-    }
-
-    fn sigma(&self) -> f64 {
-        match self.family {
-            RewardFamily::Bernoulli => 0.5,
-            RewardFamily::Gaussian { sigma } => sigma,
-        }
-    }
-}
-
-impl fmt::Display for Plan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "lower bound {:>12.0}  for any method",
-            self.lower_bound.floor()
-        )?;
-        match self.estimate {
-            Some(Estimate {
-                mean,
-                standard_error,
-            }) => {
-                writeln!(
-                    f,
-                    "simulated   {mean:>12.0}  standard error {standard_error:.0}"
-                )
-            }
-            None => writeln!(
-                f,
-                "simulated   {:>12}  needs more work than allowed, or over 2^53 pulls",
-                "-"
-            ),
-        }?;
-        match self.proven {
-            Some(ProvenPulls { pulls, algorithm }) => {
-                write!(f, "proven      {pulls:>12}  for {algorithm}")
-            }
-            None => write!(f, "proven      {:>12}  over 2^53 pulls", "-"),
-        }
     }
 }
