@@ -77,8 +77,13 @@ impl Outcome {
     /// ```
     ///
     /// If the run earned a proven certificate at this `delta` or a smaller one, the result is at
-    /// most that certificate's epsilon. The certificate is a separate claim, so the chance of an
-    /// error is then the sum of the two deltas: up to twice `delta`.
+    /// most that certificate's epsilon. Arms that [`with_confidence`](crate::with_confidence) has
+    /// ruled out at such a delta are likewise left out. Either is a separate claim, so the chance
+    /// of an error is then the sum of the two deltas: up to twice `delta`.
+    ///
+    /// Where drift is allowed, a rival is compared with the leader only while both were being
+    /// pulled. With many arms on a budget that bound is wide, and
+    /// [`stationary`](crate::Instance::stationary) gives the sharp one.
     ///
     /// # Errors
     /// If the means have no reward model, or `delta` is not strictly between 0 and 1.

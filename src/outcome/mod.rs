@@ -270,6 +270,11 @@ impl Outcome {
         })
     }
 
+    /// Whether the estimates are more than the plain means.
+    fn has_estimates(&self) -> bool {
+        self.report.estimates.iter().any(|value| value.is_finite())
+    }
+
     fn retired_count(&self) -> usize {
         let standings = self.report.standings.iter();
         standings.filter(|arm| arm.is_retired()).count()

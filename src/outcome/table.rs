@@ -42,8 +42,8 @@ impl Outcome {
     /// # Ok::<(), bestarm::Error>(())
     /// ```
     ///
-    /// Where [gaps](Self::gap) can be bounded, each arm's gap to the leader or the control is
-    /// shown too. With 95% confidence all those intervals hold at once, whichever arm leads.
+    /// After a front door, or with a reward model, each arm's [gap](Self::gap) to the leader or the
+    /// control is shown too. With 95% confidence all its intervals hold at once, whichever arm leads.
     pub fn table(&self) -> Table<'_> {
         Table {
             outcome: self,
@@ -146,7 +146,7 @@ impl Table<'_> {
             }),
         ];
         let has_intervals = lines.iter().any(|line| line.interval.is_some());
-        if has_intervals || !outcome.report.estimates.is_empty() && lines.len() > 1 {
+        if has_intervals || !outcome.report.record.is_empty() && lines.len() > 1 {
             let level = outcome.estimate(baseline);
             columns.push(column("gap", &|line| match line.value.zip(level) {
                 _ if line.arm == baseline => String::new(),
@@ -167,12 +167,10 @@ impl Table<'_> {
     }
 
     fn value_heading(&self) -> String {
-        let Outcome {
-            problem, report, ..
-        } = self.outcome;
+        let problem = self.outcome.problem;
         match problem.quantile_level() {
-            _ if report.estimates.is_empty() && problem.is_clipped() => "clipped mean".to_owned(),
-            _ if report.estimates.is_empty() => "mean".to_owned(),
+            _ if !self.outcome.has_estimates() && problem.is_clipped() => "clipped mean".to_owned(),
+            _ if !self.outcome.has_estimates() => "mean".to_owned(),
             Some(0.5) => "median".to_owned(),
             Some(level) => format!("{level:?} quantile"),
             None => "adjusted mean".to_owned(),
@@ -194,11 +192,9 @@ impl Table<'_> {
 
     /// What a reader needs in order not to misread these lines.
     fn notes(&self, lines: &[Line]) -> impl Iterator<Item = String> {
-        let Outcome {
-            problem, report, ..
-        } = self.outcome;
+        let problem = self.outcome.problem;
         let adjustment = match (problem.quantile_level(), problem.examples()) {
-            _ if report.estimates.is_empty() => None,
+            _ if !self.outcome.has_estimates() => None,
             (Some(_), _) if !self.outcome.compares_quantiles_in_rounds() => None,
             (Some(_), _) => Some("Quantiles are adjusted for when each arm was pulled."),
             (None, None) => Some("Means are adjusted for when each arm was pulled."),

@@ -130,7 +130,7 @@ fn domains_end_exactly_at_their_ends() {
 #[test]
 fn an_evaluators_error_is_the_source() {
     let failing = try_from_fn(3, |arm| ["1", "2", "x"][arm].parse::<i32>());
-    let Err(Error::Evaluator { arm: 2, source }) = halve(failing) else {
+    let Err(Error::Evaluator { arm: 2, source, .. }) = halve(failing) else {
         panic!("wrong result")
     };
     assert!(source.is::<std::num::ParseIntError>());
@@ -139,7 +139,7 @@ fn an_evaluators_error_is_the_source() {
 #[test]
 fn an_instance_outlives_a_bad_reward_and_names_an_earlier_panic() {
     let mut rewards = [1.0, f64::NAN].into_iter().chain([2.0; 600]);
-    let mut instance = from_fn(2, |_| rewards.next().expect("another reward"));
+    let mut instance = from_fn(2, |_| rewards.next().expect("another reward")).stationary();
     assert!(message(halve(&mut instance)).contains("NaN"));
     assert_eq!(halve(&mut instance).unwrap().means(), [Some(2.0); 2]);
     let exhausted = std::panic::AssertUnwindSafe(|| halve(&mut instance));

@@ -23,7 +23,7 @@ fn nothing_is_allocated_for_a_job_that_is_too_large() {
     assert_refused_at_once(with_budget(1 << 30), coins(MAX_ARMS + 1));
     assert_refused_at_once(with_budget(MAX_PULLS + 1), coins(MAX_ARMS));
     assert_refused_at_once(SuccessiveRejects::new(MAX_PULLS + 1), coins(MAX_ARMS));
-    assert_refused_at_once(with_confidence(0.1).top(5), coins(MAX_ARMS));
+    assert_refused_at_once(with_confidence(0.1), coins(MAX_ARMS + 1));
     assert_refused_at_once(TopTwo::new(0.1).top(5), coins(MAX_ARMS));
     let scores = from_examples(2, MAX_EXAMPLES + 1, |_, _| true);
     assert_refused_at_once(PairedHalving::new(100), scores);

@@ -149,13 +149,15 @@ fn after_retiring<A: Algorithm>(algorithm: A, retired: &[usize], pulls: usize) -
 
 #[test]
 fn retired_arms_are_marked_and_left_out_of_the_claim() {
-    for outcome in [
-        after_retiring(with_confidence(0.05), &[1], 3),
-        after_retiring(Lucb::new(0.05), &[1], 3),
+    // The door keeps a part of its delta for retirements, and a published algorithm does not.
+    let door = after_retiring(with_confidence(0.05), &[1], 3);
+    for (outcome, delta) in [
+        (door, 0.05),
+        (after_retiring(Lucb::new(0.05), &[1], 3), 0.1),
     ] {
         let promise = outcome.guarantee().unwrap();
         assert_eq!((promise.retired, outcome.retired()), (1, vec![1]));
-        assert!(promise.delta >= 0.1, "{promise:?}");
+        assert_eq!(promise.delta, delta);
         assert!(said(&outcome).starts_with("Certified: A is the best, leaving out 1 retired ("));
         assert!(
             outcome
