@@ -39,10 +39,11 @@ pub fn arms(d: &Dice) {
     ];
     for arm in arms.into_iter().flatten() {
         assert!(arm.sample(&mut d.rng()).is_finite() && arm.mean().unwrap().is_finite());
-        assert_sound(&(
-            arm.clipped_mean(d.real(), d.real()),
-            arm.true_quantile(d.real()),
-        ));
+        let problem = Problem::new(1).clipped(d.real(), d.real());
+        let problem = d.maybe(problem, |problem| problem.quantile(d.real()));
+        if problem.setting().is_ok() {
+            d.sound([arm.clone()].true_values(&problem));
+        }
         let (count, domain) = (d.count(), Domain::of(d.problem(1).model()));
         if let Some(rewards) = arm.sample_summary(count, &domain, &mut d.rng()) {
             assert_finite(&rewards);

@@ -84,7 +84,7 @@ fn faults(calls: fn(&Dice), cases: u32, announce: impl Fn(u64)) -> Vec<String> {
     });
     match result {
         Ok(()) => dice.never_accepted(),
-        Err(error) => vec![format!("{error}, having drawn {:.600}", dice.drawn())],
+        Err(error) => vec![format!("{error}, having drawn {:.2000}", dice.drawn())],
     }
 }
 

@@ -59,7 +59,7 @@ pub fn searches(d: &Dice) {
     search.report(&mut report);
     assert_eq!(search.shares_examples(), problem.examples().is_some());
     assert_eq!(search.is_done(), report.stop != StopReason::Running);
-    assert_sound(&report);
+    assert_sound(&(report.standings, report.goal));
 }
 
 /// A policy, index and rule that answer with nonsense, and keep the tallies that they are shown.

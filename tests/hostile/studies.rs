@@ -9,7 +9,9 @@ use std::time::Duration;
 #[cfg(feature = "serde")]
 pub trait Storable: serde::Serialize + serde::de::DeserializeOwned {
     fn reloaded(self) -> Self {
-        postcard::from_bytes(&postcard::to_allocvec(&self).unwrap()).unwrap()
+        let mut bytes = Vec::new();
+        ciborium::into_writer(&self, &mut bytes).unwrap();
+        ciborium::from_reader(&bytes[..]).unwrap()
     }
 }
 #[cfg(feature = "serde")]
