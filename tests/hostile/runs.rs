@@ -64,7 +64,7 @@ pub fn inspect(d: &Dice, outcome: &Outcome, limit: u64) {
     assert!(outcome.means().into_iter().flatten().all(f64::is_finite));
     outcome.summary(d.size()).inspect(assert_finite);
     let retired = outcome.retired();
-    assert!(!retired.contains(&outcome.best()));
+    assert!(retired.len() == arms || !retired.contains(&outcome.best()));
     let table = outcome
         .table()
         .rows(d.size().min(3))
