@@ -23,7 +23,7 @@ pub struct Block {
     pub(super) prediction: Option<f64>,
     /// Each cell's own rewards, if the cells hold rewards less predictions.
     pub(super) unadjusted: Vec<Summary>,
-    /// The arms that have had a pull cancelled.
+    /// The arms that have retired, or have had a pull cancelled.
     pub(super) incomplete: BTreeSet<usize>,
 }
 

@@ -290,6 +290,13 @@ impl<M: Method> Search for BlockSearch<M> {
             taken += 1;
         }
         if taken > 0 {
+            // Whether or not it has a pull to cancel, or the bets would depend on the draws.
+            for block in &mut self.open {
+                let retired = block.cells.iter().map(|cell| cell.arm);
+                block
+                    .incomplete
+                    .extend(retired.filter(|&arm| !books.is_in_play(arm)));
+            }
             self.announce(Event::Retired(&arms[..taken]));
         }
         taken

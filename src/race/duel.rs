@@ -142,11 +142,10 @@ impl Duel {
         else {
             return;
         };
-        self.settle_pairs(first, wager, pace);
         if let Some(second) = strongest(Some(first)) {
             self.bet(second, first, 0.0, wager, pace);
         }
-        let (square, mut idle) = (wager.epsilon * wager.epsilon, 0.0);
+        let square = wager.epsilon * wager.epsilon;
         for (slot, cell) in cells.iter().enumerate().filter(|&(slot, _)| slot != first) {
             if self.is_open(cell.arm) {
                 // Slack is lost at a change of champion, so it is counted on as that grows unlikely.
@@ -159,12 +158,14 @@ impl Duel {
                     pace,
                 );
             }
-            idle += if self.is_open(cell.arm) {
-                0.0
-            } else {
-                cell.share
-            };
         }
+        // These come last, since whether a general account bets must not depend on this block.
+        self.settle_pairs(first, wager, pace);
+        let rivals = cells.iter().filter(|cell| cell.arm != cells[first].arm);
+        let idle: f64 = rivals
+            .filter(|cell| !self.is_open(cell.arm))
+            .map(|cell| cell.share)
+            .sum();
         if idle > IDLE_SHARE + books.goal.least_share * books.arms() as f64 {
             pace.cut_period(books);
         }
