@@ -1,253 +1,294 @@
-//! Evaluations that pairing and a monitor's split save, and the time of each.
+//! Evaluations on shared examples, beside published rivals and what users would rig by hand.
+//!
+//! The arguments `budget`, `confidence`, `independent`, `questions` and `changes` each print one
+//! table. Real matrices are read from `BESTARM_DATA`.
 
+#[path = "support/matrices.rs"]
+mod matrices;
 mod support;
 
-use bestarm::instance::Modelled;
 use bestarm::prelude::*;
-use criterion::{Criterion, Throughput};
-use rand::RngExt;
-use rand_distr::{Binomial, StandardNormal};
-use support::{MU1, MU2, rng};
+use matrices::Matrix;
+use rand::seq::SliceRandom;
+use std::collections::HashSet;
+use std::fmt;
+use support::rng;
 
 const DELTA: f64 = 0.05;
 
-/// Scores by arm and then by example, with two tolerances that suit them.
-struct Table {
-    name: &'static str,
-    scores: Vec<Vec<f64>>,
-    model: bestarm::RewardModel,
-    epsilons: [f64; 2],
+/// A mean over seeds, with its standard error.
+#[derive(Clone, Copy)]
+struct Average {
+    mean: f64,
+    error: f64,
 }
 
-impl Table {
-    /// A file with a header, and then a row for each arm: its number and its scores.
-    fn real(name: &'static str, model: bestarm::RewardModel, epsilons: [f64; 2]) -> Option<Self> {
-        let path = support::data_file(&format!("paired/{name}_matrix.csv"))?;
-        let rows = csv::Reader::from_path(path).unwrap().into_deserialize();
-        let scores = rows.map(|row: csv::Result<Vec<f64>>| row.unwrap().split_off(1));
-        Some(Self {
-            name,
-            scores: scores.collect(),
-            model,
-            epsilons,
-        })
+impl Average {
+    fn of(runs: u64, measure: impl FnMut(u64) -> f64) -> Self {
+        let summary = Summary::of(&(0..runs).map(measure).collect::<Vec<f64>>()).unwrap();
+        let (mean, error) = (summary.mean(), (summary.variance() / runs as f64).sqrt());
+        Self { mean, error }
     }
 
-    /// An arm solves an example if its skill and some luck exceed the difficulty.
-    fn graded(name: &'static str, arms: usize, examples: usize, spread: f64) -> Self {
-        let mut rng = rng(1);
-        let mut normal = move || rng.sample::<f64, _>(StandardNormal);
-        let difficulties: Vec<f64> = (0..examples).map(|_| 1.5 * normal()).collect();
-        let row = |_: usize| -> Vec<f64> {
-            let skill = spread * normal();
-            let solves = |difficulty: &f64| f64::from(skill + normal() > *difficulty);
-            difficulties.iter().map(solves).collect()
+    fn over(self, other: Self) -> Self {
+        let mean = self.mean / other.mean;
+        let error = mean * (self.error / self.mean).hypot(other.error / other.mean);
+        Self { mean, error }
+    }
+
+    fn geometric(ratios: &[Self]) -> Self {
+        let count = ratios.len() as f64;
+        let mean = (ratios.iter().map(|it| it.mean.ln()).sum::<f64>() / count).exp();
+        let squares: f64 = ratios.iter().map(|it| (it.error / it.mean).powi(2)).sum();
+        let error = mean * squares.sqrt() / count;
+        Self { mean, error }
+    }
+}
+
+impl fmt::Display for Average {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = f.precision().unwrap_or(2);
+        write!(f, "{:.digits$} ± {:.digits$}", self.mean, self.error)
+    }
+}
+
+/// The budget, in steps of a grid of `misses`, at which they first fall to `wanted`, with the
+/// standard error that the noise of both implies.
+fn crossing(misses: &[Average], wanted: Average) -> Option<Average> {
+    let step = misses.windows(2).position(|it| it[1].mean <= wanted.mean)?;
+    let (before, after) = (misses[step], misses[step + 1]);
+    let fall = before.mean - after.mean;
+    Some(Average {
+        mean: step as f64 + (before.mean - wanted.mean) / fall,
+        error: wanted.error.hypot(after.error) / fall,
+    })
+}
+
+fn print_budget(matrices: &[Matrix]) {
+    const RUNS: u64 = 1_000;
+    println!(
+        "\n| Matrix | Misses (%) at 5 / 10 / 20% of it: with_budget | PairedHalving | UCB-E \
+         | Budget to match PairedHalving |"
+    );
+    let mut ratios = Vec::new();
+    for matrix in matrices {
+        // The grid runs from 1.8% to 28% of the matrix, in steps of the root of 2.
+        let budget = |step: usize| (0.05 * matrix.cells() * 2f64.powf(step as f64 / 2.0 - 1.5)) as u64;
+        let misses = |runs: u64, pick: &dyn Fn(u64) -> usize| {
+            Average::of(runs, |seed| 100.0 * f64::from(matrix.is_bad(pick(seed), 0.0)))
         };
-        let scores = (0..arms).map(row).collect();
-        Self {
-            name,
-            scores,
-            model: bestarm::RewardModel::BINARY,
-            epsilons: [0.02, 0.05],
-        }
+        let ours = (0..9).map(|step| {
+            misses(RUNS, &|seed| matrix.run(with_budget(budget(step)), seed).best())
+        });
+        let (ours, shown): (Vec<Average>, _) = (ours.collect(), [3, 5, 7]);
+        let halving = shown.map(|step| {
+            misses(2 * RUNS, &|seed| matrix.run(PairedHalving::new(budget(step)), seed).best())
+        });
+        // It gets the best of three settings in each cell.
+        let ucb_e = shown.map(|step| {
+            let with = |it: f64| misses(RUNS / 4, &|seed| matrix.ucb_e(budget(step), it, seed));
+            let settings = [0.06, 0.25, 1.0].map(with).into_iter();
+            settings.min_by(|a, b| a.mean.total_cmp(&b.mean)).unwrap()
+        });
+        // Rarer misses than 1% are too noisy to match.
+        let measured = shown.into_iter().zip(halving).filter(|(_, it)| it.mean >= 1.0);
+        let matches = measured.map(|(step, wanted)| {
+            let found = crossing(&ours, wanted).expect("a match within the grid");
+            let mean = 2f64.powf((found.mean - step as f64) / 2.0);
+            let error = mean * found.error * 2f64.ln() / 2.0;
+            Average { mean, error }
+        });
+        let matches: Vec<Average> = matches.collect();
+        let ratio = (!matches.is_empty()).then(|| Average::geometric(&matches));
+        ratios.extend(ratio);
+        let [ours, halving, ucb_e] = [shown.map(|step| ours[step]), halving, ucb_e]
+            .map(|cells| cells.map(|it| format!("{:.1}", it.mean)).join(" / "));
+        let ratio = ratio.map_or("too few misses".to_owned(), |it| it.to_string());
+        println!("| {} | {ours} | {halving} | {ucb_e} | {ratio} |", matrix.name);
     }
-
-    fn size(&self) -> (usize, usize) {
-        (self.scores.len(), self.scores[0].len())
-    }
-
-    fn paired(&self) -> impl Modelled {
-        let (arms, examples) = self.size();
-        let score = |arm: usize, example: usize| self.scores[arm][example];
-        bestarm::instance::Declared::new(from_examples(arms, examples, score), self.model)
-    }
-
-    /// Each pull draws an example of its own.
-    fn independent(&self, seed: u64) -> impl Modelled {
-        let ((arms, examples), mut rng) = (self.size(), rng(!seed));
-        let draw = move |arm: usize| self.scores[arm][rng.random_range(0..examples)];
-        bestarm::instance::Declared::new(from_fn(arms, draw), self.model)
-    }
-
-    fn gaps(&self) -> Vec<f64> {
-        let mean = |row: &Vec<f64>| row.iter().sum::<f64>() / row.len() as f64;
-        let best = self.scores.iter().map(mean).fold(f64::MIN, f64::max);
-        self.scores.iter().map(|row| best - mean(row)).collect()
-    }
+    println!("Geometric mean: {}", Average::geometric(&ratios));
 }
 
-/// The mean of `measure` over seeds, with its standard error.
-fn average(runs: u64, measure: impl FnMut(u64) -> f64) -> (f64, f64) {
-    let summary = Summary::of(&(0..runs).map(measure).collect::<Vec<f64>>()).unwrap();
-    (summary.mean(), (summary.variance() / runs as f64).sqrt())
-}
-
-fn print_racing(tables: &[Table]) {
-    println!("| Table | Everything | Epsilon | Paired | Wrong | Independent | Ratio |");
-    for table in tables {
-        let ((arms, examples), gaps) = (table.size(), table.gaps());
-        for epsilon in [0.0, table.epsilons[0], table.epsilons[1]] {
-            let (racing, mut wrong) = (PairedRacing::new(DELTA).epsilon(epsilon), 0);
-            let runs = if arms * examples > 100_000 {
-                100
-            } else {
-                1_000
-            };
-            let (paired, paired_error) = average(runs, |seed| {
-                let outcome = racing.run(&mut table.paired(), &mut rng(seed)).unwrap();
-                wrong += u32::from(gaps[outcome.certified().unwrap()] > epsilon);
-                outcome.pulls() as f64
+fn print_confidence(matrices: &[Matrix]) {
+    const RUNS: u64 = 400;
+    println!(
+        "\n| Matrix | Share scored (%), and wrong runs of {RUNS}: with_confidence | PairedRacing \
+         | Careful t-race | Ratio to the t-race |"
+    );
+    let mut ratios = Vec::new();
+    for matrix in matrices {
+        let measure = |run: &dyn Fn(u64) -> (usize, u64)| -> (Average, String) {
+            let mut wrong = 0;
+            let share = Average::of(RUNS, |seed| {
+                let (winner, pulls) = run(seed);
+                wrong += u32::from(matrix.is_bad(winner, 0.0));
+                100.0 * pulls as f64 / matrix.cells()
             });
-            let (cap, mut capped) = (5_000_000, 0);
-            let rival = with_confidence(DELTA).epsilon(epsilon).max_pulls(cap);
-            let (independent, error) = average(runs / 10, |seed| {
-                let outcome = rival
-                    .run(&mut table.independent(seed), &mut rng(seed))
-                    .unwrap();
-                capped += u32::from(outcome.certified().is_none());
-                outcome.pulls() as f64
-            });
-            println!(
-                "| {} | {} | {epsilon} | {paired:.0} ± {paired_error:.0} | {wrong} of {runs} \
-                 | {independent:.0} ± {error:.0} ({capped} capped) | {:.3} |",
-                table.name,
-                arms * examples,
-                paired / independent,
-            );
-        }
+            (share, format!("{share:.1}, {wrong}"))
+        };
+        let result = |outcome: Outcome| (outcome.certified().unwrap(), outcome.pulls());
+        let ours = measure(&|seed| result(matrix.run(with_confidence(DELTA), seed)));
+        let racing = measure(&|seed| result(matrix.run(PairedRacing::new(DELTA), seed)));
+        let t_race = measure(&matrix.t_race());
+        let (name, ratio) = (&matrix.name, ours.0.over(t_race.0));
+        println!("| {name} | {} | {} | {} | {ratio} |", ours.1, racing.1, t_race.1);
+        ratios.push(ratio);
     }
+    println!("Geometric mean: {}", Average::geometric(&ratios));
 }
 
-fn print_halving(tables: &[Table]) {
-    println!("\n| Table | Budget | Error, paired | Error, independent with_budget |");
-    for table in tables {
-        let ((arms, examples), gaps) = (table.size(), table.gaps());
-        let misses =
-            |outcome: bestarm::Result<Outcome>| f64::from(gaps[outcome.unwrap().best()] > 0.0);
-        for budget in [arms * examples / 20, arms * examples / 5].map(|budget| budget as u64) {
-            let (halving, rival) = (PairedHalving::new(budget), with_budget(budget));
-            let paired = average(1_000, |seed| {
-                misses(halving.run(&mut table.paired(), &mut rng(seed)))
-            });
-            let other = average(1_000, |seed| {
-                misses(rival.run(&mut table.independent(seed), &mut rng(seed)))
+fn print_independent(matrices: &[Matrix]) {
+    const CAP: u64 = 1_000_000;
+    println!("\n| Matrix | Epsilon | with_confidence | PairedRacing | Independent | Ratio |");
+    for matrix in matrices {
+        for epsilon in [0.0, 0.02, 0.05] {
+            let door = with_confidence(DELTA).epsilon(epsilon).max_pulls(CAP);
+            let racing = PairedRacing::new(DELTA).epsilon(epsilon);
+            let runs = if matrix.cells() > 1e5 { 30 } else { 100 };
+            let ours = Average::of(runs, |seed| matrix.run(door, seed).pulls() as f64);
+            let racing = Average::of(runs, |seed| matrix.run(racing, seed).pulls() as f64);
+            let independent = Average::of(30, |seed| {
+                let outcome = door.run(&mut matrix.independent(seed), &mut rng(seed));
+                outcome.unwrap().pulls() as f64
             });
             println!(
-                "| {} | {budget} | {:.3} | {:.3} |",
-                table.name, paired.0, other.0
+                "| {} | {epsilon} | {ours:.0} | {racing:.0} | {independent:.0} | {} |",
+                matrix.name,
+                ours.over(independent),
             );
         }
     }
 }
 
-/// The pulls of a service that reviews after every `visitors`, until it has a certificate.
-fn serve(monitor: Monitor, rates: &[f64], visitors: f64, follows_split: bool, seed: u64) -> f64 {
-    let (mut rows, mut rng) = (vec![(0, 0); rates.len()], rng(seed));
-    loop {
-        let totals: Vec<Totals> = rows.iter().map(|&(k, n)| Totals::binary(k, n)).collect();
-        let review = monitor.review(&totals).unwrap();
-        if review.certified().is_some() {
-            return rows.iter().map(|row| row.1 as f64).sum();
-        }
-        let even = 1.0 / rates.len() as f64;
-        for ((row, &rate), &share) in rows.iter_mut().zip(rates).zip(review.split()) {
-            let pulls = (visitors * if follows_split { share } else { even }).ceil() as u64;
-            *row = (
-                row.0 + rng.sample(Binomial::new(pulls, rate).unwrap()),
-                row.1 + pulls,
-            );
-        }
+/// A user's own cache: races on one order of the examples, which pay for each score once.
+struct Workaround<'a> {
+    matrix: &'a Matrix,
+    paid: HashSet<(usize, usize)>,
+    seed: u64,
+}
+
+impl<'a> Workaround<'a> {
+    fn cost(matrix: &'a Matrix, seed: u64, races: impl FnOnce(&mut Self)) -> f64 {
+        let paid = HashSet::new();
+        let mut workaround = Self { matrix, paid, seed };
+        races(&mut workaround);
+        workaround.paid.len() as f64
+    }
+
+    /// The place of the winner among `arms` and, after them, any `bar` as a constant arm.
+    fn race(&mut self, arms: &[usize], bar: Option<f64>, delta: f64) -> usize {
+        let score = |place: usize, example: usize| match arms.get(place) {
+            Some(&arm) => {
+                self.paid.insert((arm, example));
+                self.matrix.scores[arm][example]
+            }
+            None => bar.unwrap(),
+        };
+        let entrants = arms.len() + usize::from(bar.is_some());
+        let mut instance = from_examples(entrants, self.matrix.examples(), score).bounded(0.0, 1.0);
+        let outcome = PairedRacing::new(delta).run(&mut instance, &mut rng(self.seed));
+        outcome.unwrap().best()
     }
 }
 
-fn print_service() {
-    let rare = [0.004, 0.003, 0.0025, 0.002, 0.002, 0.0015, 0.001, 0.001];
-    let needle: Vec<f64> = (0..30)
-        .map(|arm| if arm == 0 { 0.15 } else { 0.1 })
-        .collect();
-    let services: [(&str, &[f64], f64); 5] = [
-        ("0.11, 0.10", &[0.11, 0.1], 2_000.0),
-        ("mu1", &MU1, 500.0),
-        ("mu2", &MU2, 200.0),
-        ("8 rates near 0.25%", &rare, 15_000.0),
-        ("0.15, 29 x 0.10", &needle, 2_000.0),
-    ];
-    println!("\n| Rates | Period | Even split | Monitor's split | With a common cutoff |");
-    for (name, rates, visitors) in services {
-        let monitor = Monitor::new(Problem::binary(rates.len()), DELTA);
-        let variants = [
-            (monitor, false),
-            (monitor, true),
-            (monitor.common_cutoff(), true),
+fn print_questions(matrices: &[Matrix]) {
+    const RUNS: u64 = 40;
+    const TOP: usize = 3;
+    println!("\n| Matrix | Question | with_confidence | Workaround | Ratio |");
+    let mut ratios = Vec::new();
+    for matrix in matrices {
+        let (arms, ranking, door) = (matrix.arms(), matrix.ranking(), with_confidence(DELTA));
+        // A fifth of the arms beat the control, and the bar lies just below it.
+        let control = ranking[arms / 5];
+        let bar = matrix.means[control].midpoint(matrix.means[ranking[arms / 5 + 1]]);
+        let each = DELTA / arms as f64;
+        let repeated_races = |user: &mut Workaround| {
+            let mut left: Vec<usize> = (0..arms).collect();
+            for _ in 0..TOP {
+                left.remove(user.race(&left, None, DELTA / TOP as f64));
+            }
+        };
+        let races_with_the_bar = |user: &mut Workaround| {
+            for arm in 0..arms {
+                user.race(&[arm], Some(bar), each);
+            }
+        };
+        let races_with_the_control = |user: &mut Workaround| {
+            for arm in (0..arms).filter(|&arm| arm != control) {
+                user.race(&[arm, control], None, each);
+            }
+        };
+        let questions: [(_, _, &dyn Fn(&mut Workaround)); 3] = [
+            ("top 3", door.top(TOP), &repeated_races),
+            ("above a bar", door.better_than(bar), &races_with_the_bar),
+            ("above a control", door.better_than_arm(control), &races_with_the_control),
         ];
-        let cells = variants.map(|(monitor, follows_split)| {
-            let (mean, error) = average(200, |seed| {
-                serve(monitor, rates, visitors, follows_split, seed)
-            });
-            format!("{mean:.0} ± {error:.0}")
-        });
-        println!("| {name} | {visitors} | {} |", cells.join(" | "));
-    }
-}
-
-fn time(criterion: &mut Criterion) {
-    support::bench_draw(criterion);
-    let mut group = criterion.benchmark_group("paired");
-    for (arms, examples) in [(1_000, 10_000), (2, 1_000_000)] {
-        // Tied arms stay to the end, which is the longest that a race can take.
-        let mut tied = from_examples(arms, examples, |arm, example| (arm + example) % 2).binary();
-        let (everything, size) = ((arms * examples) as u64, format!("{arms} x {examples}"));
-        group.throughput(Throughput::Elements(everything));
-        group.sample_size(10);
-        let racing = PairedRacing::new(1e-9).boxed();
-        for (name, algorithm) in [
-            ("racing", racing),
-            ("halving", PairedHalving::new(everything).boxed()),
-        ] {
-            group.bench_function(format!("{name} {size}"), |bencher| {
-                bencher.iter(|| algorithm.run(&mut tied, &mut rng(1)).unwrap().pulls());
-            });
+        for (question, door, races) in questions {
+            let ours = Average::of(RUNS, |seed| matrix.run(door, seed).pulls() as f64);
+            let theirs = Average::of(RUNS, |seed| Workaround::cost(matrix, seed, races));
+            let (name, ratio) = (&matrix.name, ours.over(theirs));
+            println!("| {name} | {question} | {ours:.0} | {theirs:.0} | {ratio} |");
+            ratios.push(ratio);
         }
     }
-    for arms in [10, 100_000] {
-        let row = |arm: usize| Totals::new(10_000, 0.3 + 0.1 * arm as f64 / arms as f64, 0.05);
-        let totals: Vec<Totals> = (0..arms).map(row).collect();
-        let monitor = Monitor::new(Problem::bounded(arms, 0.0, 1.0), DELTA);
-        group.throughput(Throughput::Elements(arms as u64));
-        group.bench_function(format!("review {arms} arms"), |bencher| {
-            bencher.iter(|| monitor.review(&totals).unwrap());
+    println!("Geometric mean: {}", Average::geometric(&ratios));
+}
+
+fn print_changes(matrices: &[Matrix]) {
+    const RUNS: u64 = 100;
+    const LATE: usize = 5;
+    println!("\n| Matrix | Starting again | Adding five arms | Ratio | Retiring the winner |");
+    for matrix in matrices {
+        // The scores that a finished study of all but `late` random arms takes after `change`.
+        let cost_of = |late: usize, seed: u64, change: &dyn Fn(&mut Study<_>)| -> f64 {
+            let mut arms: Vec<usize> = (0..matrix.arms()).collect();
+            arms.shuffle(&mut rng(!seed));
+            let finish = |study: &mut Study<_>| -> f64 {
+                while let Ask::Pull(ticket) = study.ask() {
+                    let score = matrix.scores[arms[ticket.arm()]][ticket.example().unwrap()];
+                    study.tell(ticket, score).unwrap();
+                }
+                assert!(study.outcome().is_certified());
+                study.progress().told as f64
+            };
+            let problem = Problem::bounded(arms.len() - late, 0.0, 1.0);
+            let problem = problem.shared_examples(matrix.examples());
+            let mut study = Study::new(with_confidence(DELTA), problem, seed).unwrap();
+            let before = finish(&mut study);
+            change(&mut study);
+            finish(&mut study) - before
+        };
+        let again = Average::of(RUNS, |seed| matrix.run(with_confidence(DELTA), seed).pulls() as f64);
+        let adding = Average::of(RUNS, |seed| {
+            cost_of(LATE, seed, &|study| drop(study.add_arms(LATE).unwrap()))
         });
+        let retiring = Average::of(RUNS, |seed| {
+            cost_of(0, seed, &|study| study.retire(study.outcome().best()).unwrap())
+        });
+        let (name, ratio) = (&matrix.name, adding.over(again));
+        println!("| {name} | {again:.0} | {adding:.0} | {ratio} | {retiring:.0} |");
     }
 }
 
-/// The arguments `racing`, `halving` and `service` each print one table. Without them, the
-/// tables are followed by the timings.
 fn main() {
-    let parts = ["racing", "halving", "service"];
-    let named = parts.map(|part| std::env::args().any(|argument| argument == part));
     let is_whole = std::env::args().skip(1).eq(["--bench"]);
-    let [racing, halving, service] = named.map(|named| named || is_whole);
-    let errors = bestarm::RewardModel::Bounded {
-        low: -25.0,
-        high: 0.0,
-    };
-    let real = [
-        Table::real("llm_mbpp_plus", bestarm::RewardModel::BINARY, [0.02, 0.05]),
-        Table::real("translation_mqm", errors, [0.25, 0.5]),
+    let is_wanted = |part: &str| is_whole || std::env::args().any(|argument| argument == part);
+    let mut matrices = Matrix::real();
+    if matrices.is_empty() {
+        matrices.push(Matrix::graded(40, 300, 0.4));
+    }
+    let parts: [(&str, fn(&[Matrix])); 4] = [
+        ("budget", print_budget),
+        ("confidence", print_confidence),
+        ("questions", print_questions),
+        ("changes", print_changes),
     ];
-    let mut tables: Vec<Table> = real.into_iter().flatten().collect();
-    tables.push(Table::graded("graded, 20 x 2,000", 20, 2_000, 0.3));
-    if halving {
-        print_halving(&tables);
+    for (_, print) in parts.into_iter().filter(|(part, _)| is_wanted(part)) {
+        print(&matrices);
     }
-    tables.push(Table::graded("graded, 200 x 5,000", 200, 5_000, 0.2));
-    if racing {
-        print_racing(&tables);
-    }
-    if service {
-        print_service();
-    }
-    if !named.contains(&true) {
-        time(&mut support::criterion().configure_from_args());
+    if is_wanted("independent") {
+        let sizes = [(2, 20_000, 0.1), (20, 2_000, 0.3), (200, 5_000, 0.2), (200, 50_000, 0.2)];
+        matrices.extend(sizes.map(|(arms, examples, spread)| Matrix::graded(arms, examples, spread)));
+        print_independent(&matrices);
     }
 }

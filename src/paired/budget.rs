@@ -89,6 +89,7 @@ impl Spender {
     fn share_out(&mut self, books: &Books, wanted: f64, left: f64) {
         let border = self.border(books);
         let anchor = border.anchor.filter(|&arm| books.can_grow(arm));
+        let anchor_error = border.anchor.map_or(0.0, |arm| books.estimate(arm).error);
         let size = books.size().map_or(f64::INFINITY, |size| size as f64);
         let is_chosen = &self.is_chosen;
         let entry = |arm: usize, length: usize| -> Reverse<(u64, u64, usize)> {
@@ -98,7 +99,7 @@ impl Spender {
                 true => mean - border.for_chosen,
                 false => border.for_others - mean,
             };
-            let error = estimate.variance * (1.0 / length - 1.0 / size);
+            let error = estimate.variance * (1.0 / length - 1.0 / size) + anchor_error;
             let squared = distance.max(0.0).powi(2) / error.max(f64::MIN_POSITIVE);
             let dearness = libm::log(length * books.cost(arm) * crate::error::MAX_MAGNITUDE);
             let certainty = squared + SPREAD * dearness.max(0.0);
