@@ -65,7 +65,7 @@ fn crossing(misses: &[Average], wanted: Average) -> Option<Average> {
 }
 
 fn print_budget(matrices: &[Matrix]) {
-    const RUNS: u64 = 1_000;
+    const RUNS: u64 = 600;
     println!(
         "\n| Matrix | Misses (%) at 5 / 10 / 20% of it: with_budget | PairedHalving | UCB-E \
          | Budget to match PairedHalving |"
@@ -73,16 +73,23 @@ fn print_budget(matrices: &[Matrix]) {
     let mut ratios = Vec::new();
     for matrix in matrices {
         // The grid runs from 1.8% to 28% of the matrix, in steps of the root of 2.
-        let budget = |step: usize| (0.05 * matrix.cells() * 2f64.powf(step as f64 / 2.0 - 1.5)) as u64;
+        let budget =
+            |step: usize| (0.05 * matrix.cells() * 2f64.powf(step as f64 / 2.0 - 1.5)) as u64;
         let misses = |runs: u64, pick: &dyn Fn(u64) -> usize| {
-            Average::of(runs, |seed| 100.0 * f64::from(matrix.is_bad(pick(seed), 0.0)))
+            Average::of(runs, |seed| {
+                100.0 * f64::from(matrix.is_bad(pick(seed), 0.0))
+            })
         };
         let ours = (0..9).map(|step| {
-            misses(RUNS, &|seed| matrix.run(with_budget(budget(step)), seed).best())
+            misses(RUNS, &|seed| {
+                matrix.run(with_budget(budget(step)), seed).best()
+            })
         });
         let (ours, shown): (Vec<Average>, _) = (ours.collect(), [3, 5, 7]);
         let halving = shown.map(|step| {
-            misses(2 * RUNS, &|seed| matrix.run(PairedHalving::new(budget(step)), seed).best())
+            misses(2 * RUNS, &|seed| {
+                matrix.run(PairedHalving::new(budget(step)), seed).best()
+            })
         });
         // It gets the best of three settings in each cell.
         let ucb_e = shown.map(|step| {
@@ -91,7 +98,10 @@ fn print_budget(matrices: &[Matrix]) {
             settings.min_by(|a, b| a.mean.total_cmp(&b.mean)).unwrap()
         });
         // Rarer misses than 1% are too noisy to match.
-        let measured = shown.into_iter().zip(halving).filter(|(_, it)| it.mean >= 1.0);
+        let measured = shown
+            .into_iter()
+            .zip(halving)
+            .filter(|(_, it)| it.mean >= 1.0);
         let matches = measured.map(|(step, wanted)| {
             let found = crossing(&ours, wanted).expect("a match within the grid");
             let mean = 2f64.powf((found.mean - step as f64) / 2.0);
@@ -104,13 +114,16 @@ fn print_budget(matrices: &[Matrix]) {
         let [ours, halving, ucb_e] = [shown.map(|step| ours[step]), halving, ucb_e]
             .map(|cells| cells.map(|it| format!("{:.1}", it.mean)).join(" / "));
         let ratio = ratio.map_or("too few misses".to_owned(), |it| it.to_string());
-        println!("| {} | {ours} | {halving} | {ucb_e} | {ratio} |", matrix.name);
+        println!(
+            "| {} | {ours} | {halving} | {ucb_e} | {ratio} |",
+            matrix.name
+        );
     }
     println!("Geometric mean: {}", Average::geometric(&ratios));
 }
 
 fn print_confidence(matrices: &[Matrix]) {
-    const RUNS: u64 = 400;
+    const RUNS: u64 = 200;
     println!(
         "\n| Matrix | Share scored (%), and wrong runs of {RUNS}: with_confidence | PairedRacing \
          | Careful t-race | Ratio to the t-race |"
@@ -131,23 +144,26 @@ fn print_confidence(matrices: &[Matrix]) {
         let racing = measure(&|seed| result(matrix.run(PairedRacing::new(DELTA), seed)));
         let t_race = measure(&matrix.t_race());
         let (name, ratio) = (&matrix.name, ours.0.over(t_race.0));
-        println!("| {name} | {} | {} | {} | {ratio} |", ours.1, racing.1, t_race.1);
+        println!(
+            "| {name} | {} | {} | {} | {ratio} |",
+            ours.1, racing.1, t_race.1
+        );
         ratios.push(ratio);
     }
     println!("Geometric mean: {}", Average::geometric(&ratios));
 }
 
 fn print_independent(matrices: &[Matrix]) {
-    const CAP: u64 = 1_000_000;
-    println!("\n| Matrix | Epsilon | with_confidence | PairedRacing | Independent | Ratio |");
+    const CAP: u64 = 200_000;
+    println!("\n| Matrix | Epsilon | with_confidence | PairedRacing | Independent, capped at {CAP} | Ratio |");
     for matrix in matrices {
         for epsilon in [0.0, 0.02, 0.05] {
             let door = with_confidence(DELTA).epsilon(epsilon).max_pulls(CAP);
             let racing = PairedRacing::new(DELTA).epsilon(epsilon);
-            let runs = if matrix.cells() > 1e5 { 30 } else { 100 };
+            let runs = if matrix.cells() > 1e5 { 20 } else { 40 };
             let ours = Average::of(runs, |seed| matrix.run(door, seed).pulls() as f64);
             let racing = Average::of(runs, |seed| matrix.run(racing, seed).pulls() as f64);
-            let independent = Average::of(30, |seed| {
+            let independent = Average::of(20, |seed| {
                 let outcome = door.run(&mut matrix.independent(seed), &mut rng(seed));
                 outcome.unwrap().pulls() as f64
             });
@@ -160,25 +176,33 @@ fn print_independent(matrices: &[Matrix]) {
     }
 }
 
-/// A user's own cache: races on one order of the examples, which pay for each score once.
+/// Races that all meet the examples in one order, so that a cache of scores would help them most.
 struct Workaround<'a> {
     matrix: &'a Matrix,
     paid: HashSet<(usize, usize)>,
+    calls: u64,
     seed: u64,
 }
 
 impl<'a> Workaround<'a> {
-    fn cost(matrix: &'a Matrix, seed: u64, races: impl FnOnce(&mut Self)) -> f64 {
-        let paid = HashSet::new();
-        let mut workaround = Self { matrix, paid, seed };
+    /// The scores that `races` ask for, and how many of those are distinct.
+    fn cost(matrix: &'a Matrix, seed: u64, races: impl FnOnce(&mut Self)) -> [f64; 2] {
+        let (paid, calls) = (HashSet::new(), 0);
+        let mut workaround = Self {
+            matrix,
+            paid,
+            calls,
+            seed,
+        };
         races(&mut workaround);
-        workaround.paid.len() as f64
+        [workaround.calls as f64, workaround.paid.len() as f64]
     }
 
     /// The place of the winner among `arms` and, after them, any `bar` as a constant arm.
     fn race(&mut self, arms: &[usize], bar: Option<f64>, delta: f64) -> usize {
         let score = |place: usize, example: usize| match arms.get(place) {
             Some(&arm) => {
+                self.calls += 1;
                 self.paid.insert((arm, example));
                 self.matrix.scores[arm][example]
             }
@@ -192,10 +216,12 @@ impl<'a> Workaround<'a> {
 }
 
 fn print_questions(matrices: &[Matrix]) {
-    const RUNS: u64 = 40;
+    const RUNS: u64 = 20;
     const TOP: usize = 3;
-    println!("\n| Matrix | Question | with_confidence | Workaround | Ratio |");
-    let mut ratios = Vec::new();
+    println!(
+        "\n| Matrix | Question | with_confidence | Workaround | Ratio | Workaround with a cache | Ratio |"
+    );
+    let mut ratios = [Vec::new(), Vec::new()];
     for matrix in matrices {
         let (arms, ranking, door) = (matrix.arms(), matrix.ranking(), with_confidence(DELTA));
         // A fifth of the arms beat the control, and the bar lies just below it.
@@ -221,21 +247,35 @@ fn print_questions(matrices: &[Matrix]) {
         let questions: [(_, _, &dyn Fn(&mut Workaround)); 3] = [
             ("top 3", door.top(TOP), &repeated_races),
             ("above a bar", door.better_than(bar), &races_with_the_bar),
-            ("above a control", door.better_than_arm(control), &races_with_the_control),
+            (
+                "above a control",
+                door.better_than_arm(control),
+                &races_with_the_control,
+            ),
         ];
         for (question, door, races) in questions {
             let ours = Average::of(RUNS, |seed| matrix.run(door, seed).pulls() as f64);
-            let theirs = Average::of(RUNS, |seed| Workaround::cost(matrix, seed, races));
-            let (name, ratio) = (&matrix.name, ours.over(theirs));
-            println!("| {name} | {question} | {ours:.0} | {theirs:.0} | {ratio} |");
-            ratios.push(ratio);
+            let costs: Vec<_> = (0..RUNS)
+                .map(|seed| Workaround::cost(matrix, seed, races))
+                .collect();
+            let cells = [0, 1].map(|kind| {
+                let theirs = Average::of(RUNS, |seed| costs[seed as usize][kind]);
+                ratios[kind].push(ours.over(theirs));
+                format!("{theirs:.0} | {}", ours.over(theirs))
+            });
+            println!(
+                "| {} | {question} | {ours:.0} | {} |",
+                matrix.name,
+                cells.join(" | ")
+            );
         }
     }
-    println!("Geometric mean: {}", Average::geometric(&ratios));
+    let [plain, cached] = ratios.map(|ratios| Average::geometric(&ratios));
+    println!("Geometric mean: {plain}, and with a cache {cached}");
 }
 
 fn print_changes(matrices: &[Matrix]) {
-    const RUNS: u64 = 100;
+    const RUNS: u64 = 40;
     const LATE: usize = 5;
     println!("\n| Matrix | Starting again | Adding five arms | Ratio | Retiring the winner |");
     for matrix in matrices {
@@ -258,12 +298,16 @@ fn print_changes(matrices: &[Matrix]) {
             change(&mut study);
             finish(&mut study) - before
         };
-        let again = Average::of(RUNS, |seed| matrix.run(with_confidence(DELTA), seed).pulls() as f64);
+        let again = Average::of(RUNS, |seed| {
+            matrix.run(with_confidence(DELTA), seed).pulls() as f64
+        });
         let adding = Average::of(RUNS, |seed| {
             cost_of(LATE, seed, &|study| drop(study.add_arms(LATE).unwrap()))
         });
         let retiring = Average::of(RUNS, |seed| {
-            cost_of(0, seed, &|study| study.retire(study.outcome().best()).unwrap())
+            cost_of(0, seed, &|study| {
+                study.retire(study.outcome().best()).unwrap()
+            })
         });
         let (name, ratio) = (&matrix.name, adding.over(again));
         println!("| {name} | {again:.0} | {adding:.0} | {ratio} | {retiring:.0} |");
@@ -277,8 +321,8 @@ fn main() {
     if matrices.is_empty() {
         matrices.push(Matrix::graded(40, 300, 0.4));
     }
-    let parts: [(&str, fn(&[Matrix])); 4] = [
-        ("budget", print_budget),
+    let parts = [
+        ("budget", print_budget as fn(&[Matrix])),
         ("confidence", print_confidence),
         ("questions", print_questions),
         ("changes", print_changes),
@@ -287,8 +331,14 @@ fn main() {
         print(&matrices);
     }
     if is_wanted("independent") {
-        let sizes = [(2, 20_000, 0.1), (20, 2_000, 0.3), (200, 5_000, 0.2), (200, 50_000, 0.2)];
-        matrices.extend(sizes.map(|(arms, examples, spread)| Matrix::graded(arms, examples, spread)));
+        let sizes = [
+            (2, 20_000, 0.1),
+            (20, 2_000, 0.3),
+            (200, 5_000, 0.2),
+            (100, 10_000, 0.3),
+        ];
+        matrices
+            .extend(sizes.map(|(arms, examples, spread)| Matrix::graded(arms, examples, spread)));
         print_independent(&matrices);
     }
 }

@@ -83,7 +83,9 @@ impl Matrix {
 
     /// Whether `arm` is more than `epsilon` below the best.
     pub fn is_bad(&self, arm: usize, epsilon: f64) -> bool {
-        self.means.iter().any(|mean| mean - self.means[arm] > epsilon + 1e-12)
+        self.means
+            .iter()
+            .any(|mean| mean - self.means[arm] > epsilon + 1e-12)
     }
 
     pub fn run(&self, algorithm: impl Algorithm, seed: u64) -> Outcome {
@@ -110,7 +112,8 @@ impl Matrix {
         by_lot.shuffle(&mut rng);
         let highest = |keys: &[f64]| -> usize {
             let arms = by_lot.iter().copied();
-            arms.reduce(|a, b| if keys[b] > keys[a] { b } else { a }).unwrap()
+            arms.reduce(|a, b| if keys[b] > keys[a] { b } else { a })
+                .unwrap()
         };
         for _ in 0..budget {
             let arm = highest(&indices);
@@ -132,7 +135,9 @@ impl Matrix {
     pub fn t_race(&self) -> impl Fn(u64) -> (usize, u64) {
         let quantile = |seen: usize| -> f64 {
             let freedom = seen.clamp(2, 1_000) as f64 - 1.0;
-            StudentsT::new(0.0, 1.0, freedom).unwrap().inverse_cdf(0.995)
+            StudentsT::new(0.0, 1.0, freedom)
+                .unwrap()
+                .inverse_cdf(0.995)
         };
         let critical: Vec<f64> = (0..=1_000).map(quantile).collect();
         move |seed| {
@@ -145,12 +150,19 @@ impl Matrix {
                 pulls += alive.len() as u64;
                 (alive.iter()).for_each(|&arm| sums[arm] += self.scores[arm][order[seen - 1]]);
                 let former = best;
-                best = *alive.iter().max_by(|&&a, &&b| sums[a].total_cmp(&sums[b])).unwrap();
+                best = *alive
+                    .iter()
+                    .max_by(|&&a, &&b| sums[a].total_cmp(&sums[b]))
+                    .unwrap();
                 let from = if best == former { seen - 1 } else { 0 };
                 alive.retain(|&arm| {
                     let lead = |&at: &usize| self.scores[best][at] - self.scores[arm][at];
                     let fresh: f64 = order[from..seen].iter().map(|at| lead(at).powi(2)).sum();
-                    squares[arm] = if from == 0 { fresh } else { squares[arm] + fresh };
+                    squares[arm] = if from == 0 {
+                        fresh
+                    } else {
+                        squares[arm] + fresh
+                    };
                     let (count, total) = (seen as f64, sums[best] - sums[arm]);
                     let variance = (squares[arm] - total * total / count).max(0.0) / (count - 1.0);
                     seen < 20 || total <= critical[seen.min(1_000)] * (variance * count).sqrt()

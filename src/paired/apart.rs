@@ -5,12 +5,10 @@
 //! and the leader may run as far ahead as it likes. `docs/proofs/shared-examples.md` has the proof.
 
 use super::books::{Books, Hurdle, Round};
+use super::fit::STEEPEST;
 use super::table::Status;
 use crate::confidence::Interval;
 use crate::record::scores::{Bet, Bound, Expectation, Forecast, share_after};
-
-/// A round lengthens a row by one part in this many.
-const GROWTH: f64 = 40.0;
 
 /// The share of delta for the lower bounds of the leaders.
 const FLOOR_SHARE: f64 = 0.07;
@@ -20,6 +18,9 @@ const URGENT: f64 = 0.9;
 
 /// The weight of the rivals' scores in the length that the leader's row should have.
 const LEADER_WEIGHT: f64 = 12.0;
+
+/// The most by which a leader's row is multiplied in one round.
+const MOST_STRETCH: f64 = 1.5;
 
 /// The share of the gap to its closest rival that a leader's own bound is expected to cover.
 const LEADER_PART: f64 = 0.2;
@@ -171,6 +172,7 @@ impl Bounds {
         books.choose_top(|books, arm| (true, books.estimate(arm).merit));
         books.mark_answer(&mut self.is_leader);
         let (top, epsilon) = (books.goal.top, books.goal.epsilon);
+        let mut shortfalls = std::mem::take(&mut self.shortfalls);
         let floor_of = |arm: usize| -> f64 {
             let arms = books.cohorts[books.cohort(arm)] as f64;
             self.interval(books, arm, [1.0, FLOOR_SHARE / arms]).low
@@ -192,7 +194,7 @@ impl Bounds {
             false => retired.count(),
         };
         let rivals = books.in_play().filter(|&arm| !self.is_leader[arm]);
-        let (mut shortfalls, mut ceiling) = (self.shortfalls.clone(), f64::NEG_INFINITY);
+        let mut ceiling = f64::NEG_INFINITY;
         for arm in rivals.clone() {
             let own = ceiling_of(arm, retirements);
             (shortfalls[arm], ceiling) = (own - floor - epsilon, ceiling.max(own));
@@ -241,16 +243,16 @@ impl Bounds {
             1.0
         };
         let stretch = (weight * rivalled / led).sqrt();
-        let step = |arm: usize| -> usize { 1 + (books.length(arm) as f64 / GROWTH) as usize };
+        let grown = books.growth(side(true).count() + side(false).count());
         let has_rivals = side(false).next().is_some();
         for arm in side(true) {
             let length = books.length(arm);
             if length == 0 || stretch >= 1.0 || !has_rivals {
-                let wanted = (stretch.min(1.5) * length as f64) as usize;
-                round.push_back((arm, wanted.max(length + step(arm))));
+                let wanted = (stretch.min(MOST_STRETCH) * length as f64) as usize;
+                round.push_back((arm, wanted.max(grown(length))));
             }
         }
-        round.extend(side(false).map(|arm| (arm, books.length(arm) + step(arm))));
+        round.extend(side(false).map(|arm| (arm, grown(books.length(arm)))));
     }
 
     pub(super) fn is_intact(&self, books: &Books) -> bool {
@@ -327,7 +329,7 @@ impl Ledger {
         let predicted =
             (self.predicted_squares - self.predictions * self.predictions / count).max(0.0);
         let products = self.products - self.sum * self.predictions / count;
-        let slope = ((products + SLOPE_WEIGHT) / (predicted + SLOPE_WEIGHT)).clamp(0.0, 1.5);
+        let slope = ((products + SLOPE_WEIGHT) / (predicted + SLOPE_WEIGHT)).clamp(0.0, STEEPEST);
         let weight = count + 1.0;
         let offers = HEDGES.map(|share| {
             let hedge = share * slope;

@@ -17,6 +17,12 @@ pub(super) type Round = VecDeque<(usize, usize)>;
 /// Sums of scores are trusted to this many units in their last place.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
+/// A round lengthens a row by one part in this many.
+const ROW_GROWTH: usize = 40;
+
+/// A round adds at least one part in this many to all the scores, since each is followed by a fit.
+const TABLE_GROWTH: usize = 100;
+
 /// What each arm has to beat, in a question about a bar or a control.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hurdle {
@@ -76,6 +82,13 @@ impl Books {
     #[inline]
     pub(super) fn length(&self, arm: usize) -> usize {
         self.table.rows[arm].reviewed
+    }
+
+    /// From a row's length to its next, in a round of this many `arms`.
+    pub(super) fn growth(&self, arms: usize) -> impl Fn(usize) -> usize + use<> {
+        let scores: usize = self.table.rows.iter().map(|row| row.reviewed).sum();
+        let least = scores / TABLE_GROWTH / arms.max(1);
+        move |length| length + 1 + least.min(length).max(length / ROW_GROWTH)
     }
 
     /// Whether `arm` can be scored now, and has an example left.

@@ -1,6 +1,7 @@
 //! Which arms a budget is spent on: those whose side of the answer is most in doubt.
 
 use super::books::{Books, Round};
+use crate::numeric::lot;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -70,7 +71,8 @@ impl Spender {
         };
         let cost_of_all: f64 = growing().map(|arm| unknown(arm) * books.cost(arm)).sum();
         if cost_of_all <= left {
-            return round.extend(growing().map(|arm| (arm, books.table.size(arm))));
+            // Everything will be scored. Rounds only give a run that is cut short an answer.
+            return round.extend(growing().map(|arm| (arm, 1 + books.length(arm) * 3 / 2)));
         }
         for arm in growing().filter(|&arm| books.length(arm) == 0) {
             if books.cost(arm) <= left {
@@ -91,6 +93,7 @@ impl Spender {
         let anchor = border.anchor.filter(|&arm| books.can_grow(arm));
         let anchor_error = border.anchor.map_or(0.0, |arm| books.estimate(arm).error);
         let size = books.size().map_or(f64::INFINITY, |size| size as f64);
+        let cheapest = books.costs.iter().copied().reduce(f64::min).unwrap_or(1.0);
         let is_chosen = &self.is_chosen;
         let entry = |arm: usize, length: usize| -> Reverse<(u64, u64, usize)> {
             let (estimate, length) = (books.estimate(arm), length.max(1) as f64);
@@ -101,9 +104,8 @@ impl Spender {
             };
             let error = estimate.variance * (1.0 / length - 1.0 / size) + anchor_error;
             let squared = distance.max(0.0).powi(2) / error.max(f64::MIN_POSITIVE);
-            let dearness = libm::log(length * books.cost(arm) * crate::error::MAX_MAGNITUDE);
-            let certainty = squared + SPREAD * dearness.max(0.0);
-            let lot = crate::numeric::lot(books.seed, arm as u64);
+            let certainty = squared + SPREAD * libm::log(length * (books.cost(arm) / cheapest));
+            let lot = lot(books.seed, arm as u64);
             Reverse((certainty.to_bits(), lot, arm))
         };
         self.queue.clear();

@@ -15,6 +15,10 @@ const VARIANCE_PRIOR: f64 = 16.0;
 /// At least this share of the spread of the estimates is taken to be real.
 const LEAST_REAL_SPREAD: f64 = 0.6;
 
+/// No arm is taken to depend on the difficulty of examples more than this many times as much as
+/// the others.
+pub(super) const STEEPEST: f64 = 2.0;
+
 /// What the scores say of one arm, in their own units and above the fit's origin.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Estimate {
@@ -117,7 +121,7 @@ impl Fit {
         let slope = if slope.is_nan() {
             1.0
         } else {
-            slope.clamp(0.0, 2.0)
+            slope.clamp(0.0, STEEPEST)
         };
         let level = (sum - slope * ease) / count;
         let estimate = &mut self.estimates[arm];

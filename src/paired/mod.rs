@@ -23,7 +23,6 @@ mod fit;
 mod halving;
 mod order;
 mod racing;
-mod report;
 mod search;
 mod table;
 mod together;

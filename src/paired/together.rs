@@ -7,14 +7,11 @@ use super::books::{Books, Hurdle, Round};
 use super::table::Status;
 use crate::record::scores::{Account, Bound, share_after};
 
-/// A round lengthens the rows by one part in this many.
-const GROWTH: f64 = 40.0;
+/// The share of delta for the accounts of single pairs, without a tolerance and with one.
+const PAIR_SHARES: [f64; 2] = [0.02, 0.15];
 
-/// The share of delta for the accounts of single pairs, with a tolerance.
-const PAIR_SHARE: f64 = 0.15;
-
-/// The same without one.
-const PAIR_SHARE_WITHOUT_TOLERANCE: f64 = 0.02;
+/// A row that lags behind the others grows by one part in this many in each round.
+const CATCHING_UP: usize = 4;
 
 /// A change of leader forfeits evidence, so it takes a lead of this share of the tolerance.
 const STICKINESS: f64 = 0.5;
@@ -57,8 +54,16 @@ pub(super) struct Race {
 }
 
 impl Race {
-    pub(super) fn reset(&mut self) {
-        self.lanes.clear();
+    pub(super) fn reset(&mut self, arms: usize) {
+        self.lanes.truncate(arms);
+        for lane in &mut self.lanes {
+            let mut duels = std::mem::take(&mut lane.duels);
+            duels.clear();
+            *lane = Lane {
+                duels,
+                ..Lane::default()
+            };
+        }
         self.champions.clear();
         self.order = 0;
     }
@@ -155,39 +160,39 @@ impl Race {
         books.table.rows[arm].order == self.order
     }
 
-    /// Whether `arm` is proved to be at most epsilon ahead of every leader. Opens those that it is not.
+    /// Whether `arm` is proved to be at most epsilon ahead of every leader. A leader that lacks such
+    /// a proof is opened.
     fn clear(&mut self, books: &Books, arm: usize, retirements: usize) -> bool {
-        let (top, tolerance) = (books.goal.top, books.goal.epsilon / books.range().width);
-        let mut share = share_after(retirements);
-        // The two kinds of account pool their money, so the second needs only what the first lacks.
-        let mut lacking = 1.0;
+        let (top, width) = (books.goal.top, books.range().width);
+        let (mut share, tolerance) = (share_after(retirements), books.goal.epsilon / width);
+        let mut won_on_champions = 0.0;
         if top == 1 && retirements == 0 {
-            let for_pairs = if tolerance > 0.0 {
-                PAIR_SHARE
-            } else {
-                PAIR_SHARE_WITHOUT_TOLERANCE
-            };
+            let for_pairs = PAIR_SHARES[usize::from(tolerance > 0.0)];
             let level = books.level(self.lanes[arm].cohort, share * (1.0 - for_pairs));
-            if self.follow_champions(books, arm, level) {
+            let evidence = self.follow_champions(books, arm, level);
+            if evidence >= level {
                 return true;
             }
-            share *= for_pairs;
-            let Duel { against, account } = self.lanes[arm].behind;
-            let slack = if against == books.answer[0] {
-                tolerance
-            } else {
-                0.0
-            };
-            lacking -= libm::exp(account.bound.evidence(slack) - level);
+            (share, won_on_champions) = (share * for_pairs, libm::exp(evidence - level));
         }
-        let (row, width) = (&books.table.rows[arm], books.range().width);
+        let (row, position) = (&books.table.rows[arm], self.lanes[arm].behind.account.seen);
         let pairs = (top + retirements) * (books.cohorts[row.order].max(2) - 1);
-        let level = books.level(row.order, share / pairs as f64) + libm::log(lacking);
+        let level = books.level(row.order, share / pairs as f64);
+        let pooled_level = level + libm::log1p(-won_on_champions);
+        // Two accounts may pool their money only where both have bet on the same examples.
+        let has_won = |account: &Account| -> bool {
+            let level = if account.seen == position {
+                pooled_level
+            } else {
+                level
+            };
+            account.bound.evidence(tolerance) >= level
+        };
         let mut duels = std::mem::take(&mut self.lanes[arm].duels);
         duels.retain(|duel| self.is_leader[duel.against]);
-        let mut is_clear = true;
+        let (ceiling, mut is_clear) = (books.possible(arm).high, true);
         for &leader in &books.answer {
-            if books.possible(arm).high - books.possible(leader).low <= books.goal.epsilon {
+            if ceiling - books.possible(leader).low <= books.goal.epsilon {
                 continue;
             }
             let place = duels.partition_point(|duel| duel.against < leader);
@@ -198,12 +203,12 @@ impl Race {
             let (account, other) = (&mut duels[place].account, &books.table.rows[leader]);
             let shared = row.sample().iter().zip(other.sample()).skip(account.seen);
             for (own, led) in shared.take_while(|_| other.order == row.order) {
-                if account.bound.excludes(tolerance, level) {
+                if has_won(account) {
                     break;
                 }
                 account.bet((own - led) / width, 1.0, books.size(), Some(tolerance));
             }
-            if !account.bound.excludes(tolerance, level) {
+            if !has_won(account) {
                 (is_clear, self.lanes[leader].is_open) = (false, true);
             }
         }
@@ -211,8 +216,9 @@ impl Race {
         is_clear
     }
 
-    /// Bets against `arm` on each example's champion, until that clears it at `level`, if it does.
-    fn follow_champions(&mut self, books: &Books, arm: usize, level: f64) -> bool {
+    /// Bets against `arm` on each example's champion, until the evidence that it is not over
+    /// epsilon ahead of the leader reaches `level`, or the scores run out. Returns that evidence.
+    fn follow_champions(&mut self, books: &Books, arm: usize, level: f64) -> f64 {
         let (rows, width) = (&books.table.rows, books.range().width);
         let tolerance = books.goal.epsilon / width;
         let is_current = self.is_current(books, arm) && books.goal.top == 1;
@@ -223,16 +229,17 @@ impl Race {
             } else {
                 0.0
             };
-            if account.bound.excludes(slack, level) {
-                return true;
+            let evidence = account.bound.evidence(slack);
+            if evidence >= level {
+                return evidence;
             }
             let position = account.seen;
             let Some(&champion) = self.champions.get(position).filter(|_| is_current) else {
-                return false;
+                return evidence;
             };
             let (own, led) = (rows[arm].sample(), rows[champion as usize].sample());
             if position >= own.len().min(led.len()) {
-                return false;
+                return evidence;
             }
             let lead = |position: usize| -> f64 { (own[position] - led[position]) / width };
             if *against != champion as usize {
@@ -273,8 +280,8 @@ impl Race {
             return has_moved;
         };
         let mut target = match shortest < longest {
-            true => longest.min(shortest + 1 + shortest / 4),
-            false => shortest + 1 + (shortest as f64 / GROWTH) as usize,
+            true => longest.min(shortest + 1 + shortest / CATCHING_UP),
+            false => books.growth(due.clone().count())(shortest),
         };
         // Scores are of no use without their like from the other side.
         for paused in open.filter(|&arm| is_reference(arm) && !books.table.rows[arm].is_available())

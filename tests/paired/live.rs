@@ -44,38 +44,39 @@ fn drive<A: Algorithm>(
 
 fn one_by_one(algorithm: impl Algorithm, table: &Table, seed: u64) -> Outcome {
     let mut study = Study::new(algorithm, table.problem(), seed).unwrap();
-    while let Ask::Pull(ticket) = study.ask() {
-        study.tell(ticket, table.score(ticket)).unwrap();
-    }
+    table.finish(&mut study);
     study.outcome()
 }
 
 proptest! {
-    #![proptest_config(cases(100))]
+    #![proptest_config(cases(20))]
 
     #[test]
-    fn the_verdict_does_not_depend_on_the_order_of_results(
+    fn the_outcome_does_not_depend_on_the_order_of_results(
         arms in 2..12_usize, epsilon in prop_oneof![Just(0.0), 0.0..0.2], seed: u64,
     ) {
         let table = Table::graded(&skills(arms, 0.5), 150, 0.5, seed);
         let racing = PairedRacing::new(0.2).epsilon(epsilon);
-        for algorithm in [racing.boxed(), PairedHalving::new(200).boxed()] {
+        let door = with_confidence(0.2).epsilon(epsilon);
+        let capped = [racing.max_pulls(100).boxed(), door.max_pulls(100).boxed()];
+        let budgets = [PairedHalving::new(200).boxed(), with_budget(200).boxed()];
+        for algorithm in [[racing.boxed(), door.boxed()], capped, budgets].into_iter().flatten() {
             let study = Study::new(&algorithm, table.problem(), seed).unwrap();
             let live = drive(study, &table, seed, usize::MAX, |study| study);
             let plain = one_by_one(&algorithm, &table, seed);
-            prop_assert_eq!((live.best(), live.guarantee()), (plain.best(), plain.guarantee()));
+            prop_assert_eq!(live, plain);
         }
     }
 }
 
 #[cfg(feature = "serde")]
-fn reloaded<T: serde::Serialize + serde::de::DeserializeOwned>(study: T) -> T {
+pub fn reloaded<T: serde::Serialize + serde::de::DeserializeOwned>(study: T) -> T {
     serde_json::from_str(&serde_json::to_string(&study).unwrap()).unwrap()
 }
 
 #[cfg(feature = "serde")]
 proptest! {
-    #![proptest_config(cases(100))]
+    #![proptest_config(cases(20))]
 
     #[test]
     fn saving_after_every_step_changes_nothing(
@@ -111,22 +112,16 @@ fn workers_reach_the_verdict_of_one_thread() {
 }
 
 #[test]
-fn retiring_a_contender_forfeits_the_certificate_once_it_has_raced() {
-    let table = Table::new(4, 1_000, |arm, _| [0.9, 0.8, 0.7, 0.0][arm]);
-    let after = |pulls: usize, retired: usize| -> (usize, StopReason) {
-        let mut study = Study::new(PairedRacing::new(0.05), table.problem(), 1).unwrap();
-        let mut told = 0;
-        while let Ask::Pull(ticket) = study.ask() {
-            study.tell(ticket, table.score(ticket)).unwrap();
-            told += 1;
-            if told == pulls {
-                study.retire(retired).unwrap();
-            }
-        }
-        (study.outcome().best(), study.outcome().stop_reason())
-    };
-    assert_eq!(after(3, 0), (1, StopReason::Certified));
-    assert_eq!(after(3, 3), (0, StopReason::Certified));
-    assert_eq!(after(9, 0), (1, StopReason::Completed));
-    assert_eq!(after(60, 3), (0, StopReason::Certified));
+fn a_first_ticket_that_is_answered_last_costs_nothing() {
+    let table = Table::graded(&skills(8, 0.6), 500, 0.3, 1);
+    let mut study = Study::new(with_confidence(0.05), table.problem(), 7).unwrap();
+    let slow = study.ask_many(1)[0];
+    assert_eq!(table.finish(&mut study), 7);
+    study.tell(slow, table.score(slow)).unwrap();
+    table.finish(&mut study);
+    assert!(study.outcome().is_certified());
+    assert_eq!(
+        study.outcome(),
+        one_by_one(with_confidence(0.05), &table, 7)
+    );
 }

@@ -3,9 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod budget;
+mod changes;
+mod gaps;
 mod halving;
-mod literal;
 mod live;
+mod questions;
 mod racing;
 mod tables;
 mod validity;

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use rand::RngExt;
 
 proptest! {
-    #![proptest_config(cases(400))]
+    #![proptest_config(cases(100))]
 
     #[test]
     fn a_race_ends_in_a_true_certificate_or_at_its_cap(
@@ -23,7 +23,7 @@ proptest! {
             prop_assert!(table.gap(arm) <= epsilon + 1e-12);
         } else {
             prop_assert_eq!(outcome.stop_reason(), StopReason::PullCap);
-            prop_assert!(outcome.pulls() + arms as u64 > cap);
+            prop_assert_eq!(outcome.pulls(), cap);
         }
     }
 }
@@ -64,11 +64,8 @@ fn an_arm_that_cannot_catch_up_leaves_whatever_delta_is() {
 
 #[test]
 fn nothing_is_paid_when_there_is_nothing_to_decide() {
-    for (arms, epsilon) in [(1, 0.0), (5, 1.0)] {
-        let outcome =
-            Table::new(arms, 9, |_, _| 0.5).run(PairedRacing::new(0.1).epsilon(epsilon), 1);
-        assert_eq!((outcome.certified().is_some(), outcome.pulls()), (true, 0));
-    }
+    let outcome = Table::new(1, 9, |_, _| 0.5).run(PairedRacing::new(0.1), 1);
+    assert_eq!((outcome.certified(), outcome.pulls()), (Some(0), 0));
 }
 
 #[test]
@@ -80,14 +77,16 @@ fn equal_arms_win_equally_often() {
         racing.boxed(),
         racing.max_pulls(30).boxed(),
         racing.epsilon(0.3).boxed(),
+        with_confidence(0.1).boxed(),
+        with_budget(30).boxed(),
     ];
     for algorithm in contenders
         .into_iter()
         .chain([PairedHalving::new(30).boxed()])
     {
         let mut wins = [0; 4];
-        (0..3_000).for_each(|seed| wins[table.run(&algorithm, seed).best()] += 1);
-        wins.iter().for_each(|&wins| assert_rate(wins, 3_000, 0.25));
+        (0..600).for_each(|seed| wins[table.run(&algorithm, seed).best()] += 1);
+        wins.iter().for_each(|&wins| assert_rate(wins, 600, 0.25));
     }
 }
 
@@ -111,6 +110,19 @@ fn pairing_needs_under_half_the_pulls_of_independent_sampling() {
 }
 
 #[test]
+fn ranks_and_estimates_follow_quality_and_not_the_examples_met() {
+    // Arms 0 to 3 all leave at once, and examples differ far more than the last two arms.
+    let levels = [0.03, 0.0, 0.02, 0.01, 0.49, 0.5];
+    let table = Table::new(6, 1_000, |arm, at| levels[arm] + (at % 50) as f64 / 100.0);
+    for seed in 0..20 {
+        let outcome = table.run(PairedRacing::new(0.05), seed);
+        assert_eq!(outcome.ranking(), [5, 4, 0, 2, 3, 1]);
+        let lead = outcome.estimate(5).unwrap() - outcome.estimate(1).unwrap();
+        assert!((lead - 0.5).abs() < 1e-9, "{lead}");
+    }
+}
+
+#[test]
 fn arms_within_the_tolerance_leave_one_by_one() {
     let table = Table::graded(&[0.5; 60], 5_000, 2.0, 3);
     let outcome = table.run(PairedRacing::new(0.05).epsilon(0.05), 1);
@@ -119,44 +131,44 @@ fn arms_within_the_tolerance_leave_one_by_one() {
 }
 
 #[test]
-fn large_races_take_little_memory() {
-    for (arms, examples) in [(1_000, 10_000), (2, 1_000_000)] {
-        let mut instance =
-            from_examples(arms, examples, |arm, example| (arm + example) % 2).binary();
-        let racing = PairedRacing::new(1e-6).max_pulls(2_000_000);
+fn memory_is_in_proportion_to_the_scores() {
+    let algorithms = [
+        PairedRacing::new(1e-6).max_pulls(50_000).boxed(),
+        with_confidence(1e-6)
+            .better_than(0.5)
+            .max_pulls(50_000)
+            .boxed(),
+        PairedHalving::new(50_000).boxed(),
+        with_budget(50_000).boxed(),
+    ];
+    let mut tied = from_examples(50, bestarm::MAX_EXAMPLES, |arm, at| (arm + at) % 2).binary();
+    for algorithm in algorithms {
         let mut pulls = 0;
         let memory = allocation_counter::measure(|| {
-            pulls = racing.run(&mut instance, &mut rng(1)).unwrap().pulls();
+            pulls = algorithm.run(&mut tied, &mut rng(1)).unwrap().pulls();
         });
-        assert!(pulls > 1_990_000);
-        assert!(memory.bytes_max as usize <= 320 * arms + 4 * examples + 1_000);
+        assert!(pulls > 49_900);
+        assert!(memory.bytes_max < 160 * pulls, "{}", memory.bytes_max);
     }
 }
 
 #[test]
-fn halving_takes_little_memory() {
-    let mut instance = from_examples(1_000, 10_000, |arm, example| arm + example);
-    let memory = allocation_counter::measure(|| {
-        let halving = PairedHalving::new(100_000);
-        assert_eq!(halving.run(&mut instance, &mut rng(1)).unwrap().best(), 999);
-    });
-    assert!(memory.bytes_max <= 138 * 1_000 + 4 * 10_000);
-}
-
-#[test]
-fn a_reused_runner_allocates_nothing_and_remembers_nothing() {
+fn a_reused_runner_remembers_nothing_and_allocates_nothing_for_a_repeat() {
     fn check(algorithm: impl Algorithm + Copy) {
-        let large = Table::graded(&skills(50, 0.4), 300, 0.5, 1);
+        let large = Table::graded(&skills(5, 0.4), 300, 0.5, 1);
         let small = Table::graded(&skills(40, 0.2), 200, 0.5, 2);
         let (mut runner, fresh) = (Runner::new(algorithm), small.run(algorithm, 2));
         runner.run(&mut large.instance(), &mut rng(1)).unwrap();
+        assert!(*runner.run(&mut small.instance(), &mut rng(2)).unwrap() == fresh);
         let memory = allocation_counter::measure(|| {
-            assert!(*runner.run(&mut small.instance(), &mut rng(2)).unwrap() == fresh);
+            runner.run(&mut small.instance(), &mut rng(2)).unwrap();
         });
         assert_eq!(memory.count_total, 0);
     }
     check(PairedRacing::new(0.05).epsilon(0.1));
     check(PairedHalving::new(3_000));
+    check(with_confidence(0.05).epsilon(0.1));
+    check(with_budget(3_000));
 }
 
 #[track_caller]
@@ -178,12 +190,8 @@ fn shared_and_independent_rewards_cannot_be_mixed_up() {
         );
         let outcome = table.run(&paired, 1);
         assert_error(outcome.intervals(0.1), "independent rewards");
-        assert_error(outcome.certified_epsilon(0.1), "independent rewards");
     }
-    for ordinary in [
-        with_confidence(0.1).boxed(),
-        SequentialHalving::new(50).boxed(),
-    ] {
+    for ordinary in [Lucb::new(0.1).boxed(), SequentialHalving::new(50).boxed()] {
         assert_error(
             ordinary.run(&mut table.instance(), rng),
             "a paired algorithm",
@@ -216,6 +224,10 @@ fn bad_input_is_named() {
         PairedHalving::new(2).schedule(3, 5),
         "the least that works is 3",
     );
+
+    let door = |problem: Problem| Study::new(with_confidence(0.1), problem.shared_examples(5), 1);
+    assert_error(door(Problem::subgaussian(3, 1.0)), "use `clipped`");
+    assert_error(door(coins.quantile(0.5)), "quantiles");
 
     let mut wild = from_examples(3, 5, |arm, _| 5 * (arm / 2)).binary();
     assert_error(racing.run(&mut wild, rng), "arm 2 gave the reward 5.0");

@@ -1,6 +1,7 @@
 //! Tables of scores, and runs on them.
 
 use crate::support::rng;
+use bestarm::Question;
 use bestarm::instance::Modelled;
 use bestarm::prelude::*;
 use rand::RngExt;
@@ -56,6 +57,53 @@ impl Table {
 
     pub fn run(&self, algorithm: impl Algorithm, seed: u64) -> Outcome {
         algorithm.run(&mut self.instance(), &mut rng(seed)).unwrap()
+    }
+
+    /// The same scores, `times` times over. Past 40 examples an arm, arms are raced together.
+    pub fn repeated(&self, times: usize) -> Self {
+        Self(self.0.iter().map(|row| row.repeat(times)).collect())
+    }
+
+    /// Scores tickets one by one until the study waits or ends, and returns how many.
+    pub fn finish(&self, study: &mut Study<impl Algorithm>) -> u64 {
+        self.score_some(study, u64::MAX)
+    }
+
+    pub fn score_some(&self, study: &mut Study<impl Algorithm>, most: u64) -> u64 {
+        for told in 0..most {
+            let Ask::Pull(ticket) = study.ask() else {
+                return told;
+            };
+            study.tell(ticket, self.score(ticket)).unwrap();
+        }
+        most
+    }
+
+    /// Whether `outcome` has a right answer to `question`, among the arms that are not retired.
+    pub fn is_right(
+        &self,
+        outcome: &Outcome,
+        top: usize,
+        question: Question,
+        epsilon: f64,
+    ) -> bool {
+        let (chosen, retired) = (outcome.selected(), outcome.retired());
+        let in_play = (0..outcome.problem().arms()).filter(|arm| !retired.contains(arm));
+        let bar = match question {
+            Question::BetterThan { value } => value,
+            Question::BetterThanArm { control, margin } => self.mean(control) + margin,
+            _ => {
+                let mut means: Vec<f64> = in_play.map(|arm| self.mean(arm)).collect();
+                means.sort_by(|a, b| b.total_cmp(a));
+                let is_good = |&arm: &usize| self.mean(arm) + epsilon + 1e-12 >= means[top - 1];
+                return chosen.len() == top && chosen.iter().all(is_good);
+            }
+        };
+        let is_control = |arm: usize| matches!(question, Question::BetterThanArm { control, .. } if control == arm);
+        in_play.into_iter().all(|arm| match chosen.contains(&arm) {
+            true => self.mean(arm) > bar + 1e-12,
+            false => self.mean(arm) <= bar + epsilon + 1e-12 || is_control(arm),
+        })
     }
 
     /// Runs, and checks that every arm met the examples in one order, and none of them twice.
