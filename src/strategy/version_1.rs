@@ -144,8 +144,6 @@ pub(crate) struct BudgetRun {
     pub arms: Vec<(Summary, bool)>,
     /// Oldest first. Each has a count of 1 and a slot of 0, and some may be of retired arms.
     pub outstanding: Vec<Pull>,
-    /// Whether the run has ended early, with one arm left.
-    pub is_decided: bool,
     pub rng: SearchRng,
 }
 
@@ -163,7 +161,7 @@ type BudgetSearch = (
 
 impl<'de> Deserialize<'de> for BudgetRun {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (_, _, tally, rng, _, verdict) = BudgetSearch::deserialize(deserializer)?;
+        let (_, _, tally, rng, ..) = BudgetSearch::deserialize(deserializer)?;
         let (setting, outstanding) = (
             tally.setting(),
             version_1::context::<Vec<Pull>>().unwrap_or_default(),
@@ -175,7 +173,6 @@ impl<'de> Deserialize<'de> for BudgetRun {
             budget: tally.limit(),
             arms: (0..tally.arms()).map(arm).collect(),
             outstanding,
-            is_decided: !verdict.is_empty(),
             rng,
         })
     }

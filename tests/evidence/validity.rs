@@ -7,7 +7,6 @@ use bestarm::concentration::iterated_log_radius;
 use bestarm::instance::Simulated;
 use bestarm::prelude::*;
 use bestarm::strategy::sampling::TopTwoSampling;
-use bestarm::strategy::sampling::TopTwoSampling;
 use bestarm::strategy::stopping::EvidenceRule;
 use bestarm::strategy::{Choice, SamplingPolicy, StoppingRule, Strategy, Tally};
 use bestarm::{Guarantee, Result};

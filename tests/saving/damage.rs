@@ -148,3 +148,51 @@ fn rewards_and_totals_that_the_model_forbids_are_refused() {
         }
     });
 }
+
+/// Every question and change of both doors, and the search on totals with many leaders.
+#[test]
+fn mutated_doors_are_refused_or_run() {
+    fn check<A: Algorithm + Copy>(algorithm: A, problem: Problem)
+    where
+        Study<A>: AnyStudy + 'static,
+    {
+        let save = |pulls: usize| {
+            let mut study = Study::new(algorithm, problem, 1).unwrap();
+            for step in 0..pulls {
+                let tickets = study.ask_many(1);
+                settle(&mut study, tickets);
+                if step == 50 {
+                    // Not every search takes both.
+                    let _ = (study.add_arms(1), study.pause(1));
+                }
+            }
+            saved_after(Box::new(study), 3, false)
+        };
+        let loader = Study::new(algorithm, problem, 1).unwrap();
+        assert_mutants_are_harmless(&loader, &[9, 60, 300].map(save), mutate_facts);
+    }
+    let (binary, confident) = (Problem::binary(ARMS), bestarm::with_confidence(1e-6));
+    let shared = binary.shared_examples(200);
+    for (algorithm, problem) in [
+        (confident, binary),
+        (confident.epsilon(0.1), binary),
+        (confident.better_than(0.3), binary),
+        (confident.better_than_arm(0), Problem::gaussian(ARMS)),
+        (confident.top(2), binary.stationary()),
+        (confident.top(33), Problem::binary(40).stationary()),
+        (confident.top(2), shared),
+        (confident.better_than(0.3), shared),
+        (confident.better_than_arm(0), binary.quantile(0.8)),
+    ] {
+        check(algorithm, problem);
+    }
+    let budget = bestarm::with_budget(900);
+    for (algorithm, problem) in [
+        (budget.top(2), binary),
+        (budget.better_than_arm(0).least_share(0.1), binary),
+        (budget.better_than(0.3), shared),
+        (budget.top(2), binary.quantile(0.8)),
+    ] {
+        check(algorithm, problem);
+    }
+}

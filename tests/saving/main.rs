@@ -5,6 +5,9 @@
 #[expect(dead_code, reason = "the tests of studies use the rest")]
 #[path = "../study/algorithms.rs"]
 mod algorithms;
+#[expect(dead_code, reason = "the tests of studies use the rest")]
+#[path = "../study/any_study.rs"]
+mod any_study;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -181,7 +181,7 @@ impl Search for ExponentialGapSearch {
     }
 
     fn retire(&mut self, arms: &[usize]) -> usize {
-        if !self.is_pulling() {
+        if self.is_done() {
             return 0;
         }
         let is_retired = Standing::retire(&mut self.standings, arms);
