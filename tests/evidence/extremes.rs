@@ -4,10 +4,11 @@ use crate::support::{assert_rate, assert_rate_at_most, rng};
 use bestarm::arm::{Constant, Finite};
 use bestarm::instance::Modelled;
 use bestarm::prelude::*;
+use bestarm::strategy::{Strategy, sampling::TopTwoSampling, stopping::EvidenceRule};
 use bestarm::{DEFAULT_MAX_PULLS, Error, MAX_PULLS, RewardModel};
 use rand::RngExt;
 
-fn run(algorithm: WithConfidence, mut instance: impl Modelled) -> Outcome {
+fn run(algorithm: impl Algorithm, mut instance: impl Modelled) -> Outcome {
     algorithm.run(&mut instance, &mut rng(1)).unwrap()
 }
 
@@ -74,7 +75,10 @@ fn units_and_offsets_change_nothing() {
             offset + scale * level as f64 / f64::from(top)
         });
         let outcome = run(
-            with_confidence(1e-6).epsilon(scale / 128.0),
+            Strategy::new(
+                TopTwoSampling::new(),
+                EvidenceRule::new(1e-6).epsilon(scale / 128.0),
+            ),
             bestarm::instance::Declared::new(scores, model),
         );
         assert_eq!(outcome.certified(), Some(1));
@@ -212,7 +216,12 @@ fn any_two_of_three_tied_best_arms_are_certified() {
 /// A lucky bad arm among the leaders has to be found out while the good arms tie.
 #[test]
 fn the_top_arms_may_tie_with_each_other() {
-    let (mut arms, mut rng) = (Bandit::gaussian(&[0.3, 0.0, 0.3], 1.0).unwrap(), rng(1));
+    let (mut arms, mut rng) = (
+        Bandit::gaussian(&[0.3, 0.0, 0.3], 1.0)
+            .unwrap()
+            .stationary(),
+        rng(1),
+    );
     let algorithm = with_confidence(0.2).top(2).max_pulls(100_000);
     assert!((0..1_000).all(|_| { algorithm.run(&mut arms, &mut rng).unwrap().is_certified() }));
 }
@@ -222,8 +231,9 @@ fn all_but_the_worst_cost_about_as_much_as_the_best() {
     let pulls = |sign: f64, top| {
         let means: Vec<f64> = (0..200).map(|arm| sign * f64::from(arm.min(1))).collect();
         run(
-            with_confidence(0.01).top(top),
-            Bandit::gaussian(&means, 1.0).unwrap(),
+            // The tolerance has both questions settled by totals.
+            with_confidence(0.01).top(top).epsilon(1e-9),
+            Bandit::gaussian(&means, 1.0).unwrap().stationary(),
         )
         .pulls() as f64
     };
@@ -234,7 +244,7 @@ fn all_but_the_worst_cost_about_as_much_as_the_best() {
 fn a_perfect_leader_needs_little_from_the_others() {
     let outcome = run(
         with_confidence(0.05).epsilon(0.01),
-        Bandit::bernoulli(&[1.0; 100]).unwrap(),
+        Bandit::bernoulli(&[1.0; 100]).unwrap().stationary(),
     );
     assert!(
         outcome.is_certified() && outcome.pulls() < 2_000,

@@ -128,13 +128,13 @@ fn a_reused_runner_allocates_nothing() {
         };
         assert_eq!(allocation_counter::measure(reuse).count_total, 0);
     }
-    check(with_confidence(0.1), coins());
+    let top_two = with_confidence(0.1).top(2).epsilon(0.05);
+    check(top_two, coins().stationary());
+    check(top_two, coins().bounded(0.0, 1.0).stationary());
+    let many = Bandit::bernoulli(&[0.2, 0.8].repeat(40)).unwrap();
+    check(with_confidence(0.1).top(40), many.stationary());
     check(
-        with_confidence(0.1).top(2).epsilon(0.05),
-        coins().bounded(0.0, 1.0),
-    );
-    check(
-        with_confidence(0.1),
+        Strategy::new(TopTwoSampling::new(), EvidenceRule::new(0.1)),
         Bandit::gaussian(&MEANS, 0.5).unwrap().gaussian(),
     );
     check(TopTwo::new(0.1), coins());

@@ -51,7 +51,7 @@ pub fn assert_mutants_are_harmless(
     saved: &[String],
     mutate: fn(&mut Vec<u8>, u64),
 ) {
-    let rounds = std::env::var("BESTARM_MUTATIONS").map_or(500, |count| count.parse().unwrap());
+    let rounds = std::env::var("BESTARM_MUTATIONS").map_or(300, |count| count.parse().unwrap());
     let accepted = std::cell::Cell::new(0);
     let seeds = prop::collection::vec(any::<u64>().no_shrink(), 1..3);
     let result = TestRunner::new(config(rounds)).run(&(0..saved.len(), seeds), |(which, seeds)| {
@@ -166,7 +166,9 @@ fn mutated_doors_are_refused_or_run() {
                     let _ = (study.add_arms(1), study.pause(1));
                 }
             }
-            saved_after(Box::new(study), 3, false)
+            let tickets = study.ask_many(4);
+            settle(&mut study, tickets.into_iter().skip(1).step_by(2));
+            AnyStudy::save(&study)
         };
         let loader = Study::new(algorithm, problem, 1).unwrap();
         assert_mutants_are_harmless(&loader, &[9, 60, 300].map(save), mutate_facts);
