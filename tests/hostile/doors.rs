@@ -5,7 +5,7 @@ use crate::runs::{TwoRewards, inspect};
 use crate::studies::Storable;
 use bestarm::prelude::*;
 
-/// Puts any question to a door or a planner.
+/// Puts any question to a door, a monitor or a planner.
 macro_rules! ask {
     ($d:expr, $door:expr) => {
         match $d.below(5) {

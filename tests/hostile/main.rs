@@ -16,6 +16,7 @@ mod dice;
 mod doors;
 mod instances;
 mod misuse;
+mod monitors;
 mod runs;
 mod simulation;
 mod studies;
@@ -58,7 +59,8 @@ areas! {
     studies: studies::studies, 3_000;
     drivers: studies::drivers, 300;
     tickets: studies::tickets, 500;
-    monitors: studies::monitors, 10_000;
+    cumulative_totals: monitors::cumulative, 10_000;
+    totals_by_period: monitors::periods, 6_000;
     totals: confidence::totals, 3_000;
     streams: confidence::streams, 2_000;
     monte_carlo: simulation::monte_carlo, 1_000;

@@ -1,4 +1,4 @@
-//! Studies, their drivers and tickets, and monitors.
+//! Studies, their drivers and their tickets.
 
 use crate::algorithms::Subject;
 use crate::dice::{Dice, assert_finite};
@@ -116,34 +116,5 @@ pub fn tickets(d: &Dice) {
             study.tell(ticket, 1.0).is_ok(),
             same && text.ends_with(mark)
         );
-    }
-}
-
-pub fn monitors(d: &Dice) {
-    let row = |_: usize| {
-        let row = match d.below(4) {
-            0 => Totals::new(d.count(), d.real(), d.real()),
-            1 => Totals::binary(d.count(), d.count()),
-            _ => d.summary().into(),
-        };
-        row.pending(d.pick(&[0, 0, 0, d.count()]))
-    };
-    let rows: Vec<Totals> = (0..d.below(4)).map(row).collect();
-    let monitor = Monitor::new(d.problem(rows.len()), d.real());
-    let monitor = d.maybe(monitor, |monitor| monitor.epsilon(d.real()));
-    let monitor = d.maybe(monitor, |monitor| monitor.rounded_to(d.real()));
-    if let Some(review) = d.sound(d.maybe(monitor, Monitor::common_cutoff).review(&rows)) {
-        assert!(
-            (review.split().iter().sum::<f64>() - 1.0).abs() < 1e-9,
-            "{review:?}"
-        );
-        assert!(review.split().iter().all(|&share| share >= 0.0));
-        assert!(
-            review
-                .intervals()
-                .iter()
-                .all(|interval| interval.low <= interval.high)
-        );
-        assert!(review.leader().max(review.certified()) < Some(rows.len()));
     }
 }
