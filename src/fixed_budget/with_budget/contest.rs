@@ -3,6 +3,7 @@
 use super::demand::{Demand, Demands};
 use super::evidence::Evidence;
 use super::prior::Belief;
+use super::shortlist::Shortlist;
 use super::tally::{larger, smaller};
 use crate::blocks::Books;
 use crate::numeric::rough_log2;
@@ -71,6 +72,8 @@ pub(super) struct Stage {
     pub pulls_each: f64,
     pub mean_cost: f64,
     pub have_levels: bool,
+    /// Whether the shortlist holds every arm.
+    pub is_survey: bool,
 }
 
 /// The line that each arm is measured against.
@@ -128,14 +131,14 @@ impl<'a> Contest<'a> {
     pub fn anchor(&self) -> Option<usize> {
         match self.books.goal.question {
             Question::BetterThanArm { control, .. } => Some(control),
-            _ => self.leader().map(|(arm, _)| arm),
+            _ => self.leader(self.books.in_play()).map(|(arm, _)| arm),
         }
     }
 
-    fn leader(&self) -> Option<(usize, Belief)> {
+    fn leader(&self, arms: impl Iterator<Item = usize>) -> Option<(usize, Belief)> {
         let caution = self.evidence.prior.by_crowding(0.0, LEADER_CAUTION);
         let (mut leader, mut best) = (None::<(usize, Belief)>, f64::MIN);
-        for arm in self.books.in_play() {
+        for arm in arms {
             // Most arms are ruled out without a square root.
             if let Some(belief) = self.belief(arm).filter(|belief| belief.mean >= best) {
                 let merit = belief.cautious_mean(caution);
@@ -150,7 +153,7 @@ impl<'a> Contest<'a> {
         leader
     }
 
-    pub fn bar(&self, means: &mut Vec<f64>) -> Bar {
+    pub fn bar(&self, shortlist: &Shortlist, means: &mut Vec<f64>) -> Bar {
         let (books, evidence) = (self.books, self.evidence);
         let even = evidence.prior.variance * books.arms() as f64 / evidence.rewards;
         let line = |height: f64| -> Bar {
@@ -181,7 +184,7 @@ impl<'a> Contest<'a> {
                 means.extend(beliefs.map(|belief| belief.mean));
                 line(cut_below(means, books.goal.top))
             }
-            Question::Best => self.leader().map_or(line(0.0), |(arm, belief)| Bar {
+            Question::Best => self.leader(shortlist.arms()).map_or(line(0.0), |(arm, belief)| Bar {
                 height: belief.mean,
                 margin: (MARGIN + MARGIN_FALL * self.earliness) * belief.uncertainty.sqrt(),
                 uncertainty: belief.uncertainty,
@@ -192,7 +195,7 @@ impl<'a> Contest<'a> {
     }
 
     /// Lists what each arm asks of the next stretch of the budget, and returns that stretch.
-    pub fn demand(&self, bar: Bar, objectors: &[usize], demands: &mut Demands) -> f64 {
+    pub fn demand(&self, bar: Bar, objectors: &[usize], shortlist: &mut Shortlist, demands: &mut Demands) -> f64 {
         let (books, prior, stage) = (self.books, &self.evidence.prior, self.stage);
         let awaited = (books.asked() - books.told()) as f64;
         let spent = (self.evidence.rewards + awaited) * stage.mean_cost;
@@ -220,7 +223,7 @@ impl<'a> Contest<'a> {
 
         demands.clear();
         let (mut balance, mut anchor_place) = (0.0, None);
-        for arm in books.available().filter(|&arm| books.can_afford(arm)) {
+        for arm in shortlist.arms().filter(|&arm| books.is_available(arm) && books.can_afford(arm)) {
             if bar.anchor == Some(arm) {
                 anchor_place = Some(demands.len());
                 demands.push(Demand::fixed(arm, 0.0));
@@ -255,12 +258,15 @@ impl<'a> Contest<'a> {
             balance += pulls * pulls * precision * cost;
         }
 
+        if stage.is_survey {
+            shortlist.balance = balance / (spent * spent);
+        }
         if let (Some(arm), Some(place)) = (bar.anchor, anchor_place) {
             // At the best allocation for normal rewards, the anchor's squared pulls times their
             // cost over its variance equal the sum of the others'.
             let (pulls, cost) = (self.pulls(arm), books.cost(arm));
             let variance = self.belief(arm).unwrap_or(unseen).variance;
-            let balanced = (balance * variance / cost).sqrt() * (1.0 + stretch / spent);
+            let balanced = (shortlist.balance * variance / cost).sqrt() * (spent + stretch);
             // A leader on little evidence may not stay one.
             let mut wanted = ANCHOR_BALANCE * balanced;
             if !bar.is_two_sided {

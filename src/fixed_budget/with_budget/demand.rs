@@ -114,7 +114,7 @@ impl Demands {
             total = self.total(low + step);
         }
         let mut high = low + step;
-        self.0.retain(|demand| demand.at(high) > 0.0);
+        self.keep_those_wanting(high);
         for _ in 0..HALVINGS {
             if total < CLOSE_ENOUGH * supply {
                 break;
@@ -125,10 +125,23 @@ impl Demands {
                 _ => low = middle,
             }
         }
-        self.0.retain_mut(|demand| {
-            demand.most = demand.at(high);
-            demand.most > 0.0
-        });
+        self.keep_those_wanting(high);
+        (self.0.iter_mut()).for_each(|demand| demand.most = demand.at(high));
+    }
+
+    /// As `retain`, without a branch that is mispredicted for every other arm.
+    fn keep_those_wanting(&mut self, price: f32) {
+        let mut kept = 0;
+        for place in 0..self.0.len() {
+            let demand = self.0[place];
+            self.0[kept] = demand;
+            kept += usize::from(demand.at(price) > 0.0);
+        }
+        self.0.truncate(kept);
+    }
+
+    pub fn arms(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|demand| demand.arm as usize)
     }
 
     /// Plans a block that costs about `length`, in the proportions of the fixed demands.

@@ -14,6 +14,10 @@ const ALARM: f64 = 5.5;
 
 /// A surprise of this part of the arms' own standard errors may be the fault of the prior.
 const PRIOR_ERROR: f64 = 0.5;
+const PRIOR_ERROR_IN_A_CROWD: f64 = 1.0;
+
+/// The test for drift reads at most this many of a block's cells, evenly spaced.
+const TESTED_CELLS: usize = 256;
 
 /// A block's level is measured against means that are shrunk by at most this many times the
 /// rewards an arm. Too little would take the end of a lucky run for a fall in the level.
@@ -92,7 +96,7 @@ impl Evidence {
             // Every earlier reward was its block's level, so the tallies' means are 0 in any unit.
             self.scale = Scale::of(cells.iter().map(|cell| &cell.rewards));
         }
-        self.level = self.surprise(cells).map_or(self.level, |it| it.size);
+        self.level = self.surprise(cells, usize::MAX).map_or(self.level, |it| it.size);
         for cell in cells {
             let tally = self.scale.tally(&cell.rewards);
             self.tallies[cell.arm].absorb(tally, self.level);
@@ -104,29 +108,30 @@ impl Evidence {
     /// Whether a block that is not yet read shows, with those before it, that the level moves.
     pub fn detects_drift(&mut self, cells: &[Cell]) -> bool {
         let can_tell = self.scale.is_set() && self.prior.has_repeats;
-        if can_tell && let Some(surprise) = self.surprise(cells) {
+        if can_tell && let Some(surprise) = self.surprise(cells, TESTED_CELLS) {
             self.suspicion = MEMORY * self.suspicion + surprise.size / surprise.error;
         }
         self.suspicion.abs() > ALARM
     }
 
     /// The best estimate of the block's level from the arms that were seen before, if any were.
-    fn surprise(&self, cells: &[Cell]) -> Option<Surprise> {
+    fn surprise(&self, cells: &[Cell], most_cells: usize) -> Option<Surprise> {
         let doubt = (self.prior).doubt(LEVEL_DOUBT * self.rewards / self.tallies.len() as f64);
         let (mut weights, mut excess, mut uncertainty) = (0.0, 0.0, 0.0);
-        for cell in cells {
-            let (known, new) = (self.tallies[cell.arm], self.scale.tally(&cell.rewards));
-            if known.count > 0.0 {
+        for cell in cells.iter().step_by(1 + cells.len() / most_cells) {
+            let (known, count) = (self.tallies[cell.arm], cell.rewards.weight());
+            if known.count > 0.0 && count > 0.0 {
                 let belief = self.prior.belief(known, doubt);
-                let weight = new.count / (belief.variance + new.count * belief.uncertainty);
+                let weight = count / (belief.variance + count * belief.uncertainty);
                 weights += weight;
-                excess += weight * (new.mean - belief.mean);
+                excess += weight * (self.scale.mean(&cell.rewards) - belief.mean);
                 uncertainty += weight * belief.uncertainty;
             }
         }
+        let allowance = self.prior.by_crowding(PRIOR_ERROR, PRIOR_ERROR_IN_A_CROWD);
         (weights > 0.0).then(|| Surprise {
             size: excess / weights,
-            error: ((1.0 + PRIOR_ERROR * PRIOR_ERROR * uncertainty) / weights).sqrt(),
+            error: ((1.0 + allowance * allowance * uncertainty) / weights).sqrt(),
         })
     }
 

@@ -4,6 +4,7 @@ use super::answer::answer;
 use super::contest::{Contest, Stage};
 use super::demand::{Demand, Demands};
 use super::evidence::{Evidence, has_earlier_totals};
+use super::shortlist::Shortlist;
 use super::tally::Tally;
 use super::veto::{HeadToHead, Objectors};
 use crate::algorithm::{Report, SearchRng};
@@ -39,6 +40,8 @@ pub struct Challenge {
     evidence: Evidence,
     #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
     objectors: Objectors,
+    #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
+    shortlist: Shortlist,
     #[cfg_attr(feature = "serde", serde(skip))]
     demands: Demands,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -51,7 +54,7 @@ pub struct Challenge {
 impl Challenge {
     fn stage(&self, books: &Books) -> Stage {
         let (budget, left) = (books.goal.limit as f64, books.left());
-        let mean_cost = cost_of_one_each(books) / books.arms() as f64;
+        let mean_cost = books.mean_cost();
         let closing = (left / CLOSING_PARTS).max(budget / FINEST_PARTS);
         let length = (budget / BLOCK_PARTS).min(closing);
         let length = length.max(SHORTEST_BLOCK * mean_cost);
@@ -61,6 +64,7 @@ impl Challenge {
             pulls_each: (budget / mean_cost + earlier) / books.arms() as f64,
             mean_cost,
             have_levels: self.have_levels,
+            is_survey: true,
         }
     }
 
@@ -101,6 +105,29 @@ impl Challenge {
         true
     }
 
+    /// Works out what each arm gets of the next block.
+    fn gather_demands(&mut self, books: &Books, mut stage: Stage) {
+        let Self { shortlist, objectors, demands, .. } = self;
+        // An objector may have been left off the list.
+        if !objectors.arms.is_empty() {
+            shortlist.clear();
+        }
+        stage.is_survey = shortlist.widen_if_stale(stage.length, books);
+        let contest = Contest::new(books, &self.evidence, stage);
+        let bar = contest.bar(shortlist, &mut self.means);
+        if books.left() < OBJECTION_PART * books.goal.limit as f64
+            && let Some(check) = HeadToHead::of(books, self.evidence.scale)
+            && let Some(leader) = bar.anchor
+        {
+            objectors.update(leader, check);
+        }
+        let stretch = contest.demand(bar, &objectors.arms, shortlist, demands);
+        demands.clear_market(stretch);
+        if stage.is_survey {
+            shortlist.narrow(demands.arms(), stretch, books);
+        }
+    }
+
     fn build_if_lost(&mut self, books: &Books) {
         if !self.evidence.is_built(books) {
             self.evidence.rebuild(books, self.have_levels);
@@ -113,6 +140,7 @@ impl Method for Challenge {
         (self.have_levels, self.screened) = (false, 0.0);
         self.evidence.rebuild(books, false);
         self.objectors.clear();
+        self.shortlist.clear();
         self.demands.reserve(books.arms());
         Ok(())
     }
@@ -132,16 +160,7 @@ impl Method for Challenge {
             return;
         }
         if self.evidence.prior.has_repeats || books.asked() > books.told() {
-            let contest = Contest::new(books, &self.evidence, stage);
-            let bar = contest.bar(&mut self.means);
-            if books.left() < OBJECTION_PART * books.goal.limit as f64
-                && let Some(check) = HeadToHead::of(books, self.evidence.scale)
-                && let Some(leader) = bar.anchor
-            {
-                self.objectors.update(leader, check);
-            }
-            let stretch = contest.demand(bar, &self.objectors.arms, &mut self.demands);
-            self.demands.clear_market(stretch);
+            self.gather_demands(books, stage);
         } else {
             // Second rewards of some arms at random tell the noise from the spread of the means.
             self.demands.clear();
@@ -171,6 +190,7 @@ impl Method for Challenge {
     fn adapt(&mut self, event: Event<'_>, books: &Books) {
         self.screened = 0.0;
         self.objectors.clear();
+        self.shortlist.clear();
         match event {
             Event::Joined(first) if self.evidence.tallies.len() == first => {
                 (self.evidence.tallies).resize(books.arms(), Tally::default());
@@ -205,17 +225,13 @@ impl Method for Challenge {
 
     fn validate(&self, books: &Books) -> Result<()> {
         let fits = self.evidence.tallies.is_empty() || self.evidence.is_built(books);
-        require_intact(fits, "the estimates are for other arms")
+        require_intact(fits && self.shortlist.is_intact(books), "the estimates are for other arms")
     }
-}
-
-fn cost_of_one_each(books: &Books) -> f64 {
-    (0..books.arms()).map(|arm| books.cost(arm)).sum()
 }
 
 /// The pulls that every arm gets, whatever its rewards.
 pub(super) fn screening_pulls(books: &Books) -> f64 {
-    let each = (books.goal.limit / SCREENING_PARTS) as f64 / cost_of_one_each(books);
+    let each = (books.goal.limit / SCREENING_PARTS) as f64 / (books.mean_cost() * books.arms() as f64);
     each.floor().max(1.0)
 }
 

@@ -6,6 +6,7 @@ mod demand;
 mod evidence;
 mod method;
 mod prior;
+mod shortlist;
 mod tally;
 mod veto;
 
