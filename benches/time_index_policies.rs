@@ -1,6 +1,4 @@
 //! The time of a pull under `with_budget` and the index policies, sampling included.
-//!
-//! Targets: 12 draws a pull up to 1,000 arms, and 30 at 100,000.
 
 mod support;
 
@@ -69,6 +67,6 @@ fn studies(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = support::criterion();
-    targets = support::bench_draw, runs, studies
+    targets = runs, studies
 }
 criterion_main!(benches);

@@ -184,18 +184,26 @@ impl<'a> Contest<'a> {
                 means.extend(beliefs.map(|belief| belief.mean));
                 line(cut_below(means, books.goal.top))
             }
-            Question::Best => self.leader(shortlist.arms()).map_or(line(0.0), |(arm, belief)| Bar {
-                height: belief.mean,
-                margin: (MARGIN + MARGIN_FALL * self.earliness) * belief.uncertainty.sqrt(),
-                uncertainty: belief.uncertainty,
-                anchor: Some(arm),
-                is_two_sided: false,
-            }),
+            Question::Best => self
+                .leader(shortlist.arms())
+                .map_or(line(0.0), |(arm, belief)| Bar {
+                    height: belief.mean,
+                    margin: (MARGIN + MARGIN_FALL * self.earliness) * belief.uncertainty.sqrt(),
+                    uncertainty: belief.uncertainty,
+                    anchor: Some(arm),
+                    is_two_sided: false,
+                }),
         }
     }
 
     /// Lists what each arm asks of the next stretch of the budget, and returns that stretch.
-    pub fn demand(&self, bar: Bar, objectors: &[usize], shortlist: &mut Shortlist, demands: &mut Demands) -> f64 {
+    pub fn demand(
+        &self,
+        bar: Bar,
+        objectors: &[usize],
+        shortlist: &mut Shortlist,
+        demands: &mut Demands,
+    ) -> f64 {
         let (books, prior, stage) = (self.books, &self.evidence.prior, self.stage);
         let awaited = (books.asked() - books.told()) as f64;
         let spent = (self.evidence.rewards + awaited) * stage.mean_cost;
@@ -223,7 +231,10 @@ impl<'a> Contest<'a> {
 
         demands.clear();
         let (mut balance, mut anchor_place) = (0.0, None);
-        for arm in shortlist.arms().filter(|&arm| books.is_available(arm) && books.can_afford(arm)) {
+        for arm in shortlist
+            .arms()
+            .filter(|&arm| books.is_available(arm) && books.can_afford(arm))
+        {
             if bar.anchor == Some(arm) {
                 anchor_place = Some(demands.len());
                 demands.push(Demand::fixed(arm, 0.0));

@@ -96,7 +96,9 @@ impl Evidence {
             // Every earlier reward was its block's level, so the tallies' means are 0 in any unit.
             self.scale = Scale::of(cells.iter().map(|cell| &cell.rewards));
         }
-        self.level = self.surprise(cells, usize::MAX).map_or(self.level, |it| it.size);
+        self.level = self
+            .surprise(cells, usize::MAX)
+            .map_or(self.level, |it| it.size);
         for cell in cells {
             let tally = self.scale.tally(&cell.rewards);
             self.tallies[cell.arm].absorb(tally, self.level);

@@ -107,7 +107,12 @@ impl Challenge {
 
     /// Works out what each arm gets of the next block.
     fn gather_demands(&mut self, books: &Books, mut stage: Stage) {
-        let Self { shortlist, objectors, demands, .. } = self;
+        let Self {
+            shortlist,
+            objectors,
+            demands,
+            ..
+        } = self;
         // An objector may have been left off the list.
         if !objectors.arms.is_empty() {
             shortlist.clear();
@@ -225,13 +230,17 @@ impl Method for Challenge {
 
     fn validate(&self, books: &Books) -> Result<()> {
         let fits = self.evidence.tallies.is_empty() || self.evidence.is_built(books);
-        require_intact(fits && self.shortlist.is_intact(books), "the estimates are for other arms")
+        require_intact(
+            fits && self.shortlist.is_intact(books),
+            "the estimates are for other arms",
+        )
     }
 }
 
 /// The pulls that every arm gets, whatever its rewards.
 pub(super) fn screening_pulls(books: &Books) -> f64 {
-    let each = (books.goal.limit / SCREENING_PARTS) as f64 / (books.mean_cost() * books.arms() as f64);
+    let each =
+        (books.goal.limit / SCREENING_PARTS) as f64 / (books.mean_cost() * books.arms() as f64);
     each.floor().max(1.0)
 }
 
