@@ -12,7 +12,7 @@ use rand_distr::Beta;
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 
 /// A rival decides this many times in a run, and pulls its choice until the next.
-const DECISIONS: u64 = 400;
+const DECISIONS: u64 = 200;
 
 /// The pulls of each arm before the first decision.
 const FIRST_PULLS: u64 = 10;
@@ -136,7 +136,7 @@ pub fn print() {
     println!("The share of runs that miss the best arm\n");
     println!("| Instance | Budget | with_budget | Knowledge gradient | OCBA | Top-two Thompson |");
     println!("|---|--:|--:|--:|--:|--:|");
-    let trials = crate::scaled(5_000);
+    let trials = crate::scaled(4_000);
     for (number, benchmark) in (1..).zip(abm_benchmarks()) {
         let (rates, budget) = (&benchmark.means, benchmark.budgets[0]);
         let coins = Bandit::bernoulli(rates).unwrap();

@@ -81,6 +81,44 @@ fn on_a_few_pulls_an_arm_it_settles_on_a_good_one() {
     ));
 }
 
+#[track_caller]
+fn assert_no_worse_than<A, I>(rival: impl Fn(u64) -> A, instance: &I, budget: u64)
+where
+    A: Algorithm + Sync,
+    I: Simulated + Clone + Sync,
+{
+    const TRIALS: u64 = 1_500;
+    let ours = errors(with_budget(budget * 5 / 4), instance, TRIALS);
+    let [theirs, starved] = [budget, budget / 6].map(|it| errors(rival(it), instance, TRIALS));
+    assert!(!significantly_fewer(theirs, ours), "{ours}, {theirs}");
+    assert!(significantly_fewer(theirs, starved), "the test is too easy");
+}
+
+#[test]
+fn a_rare_large_payoff_is_waited_for() {
+    let lottery = |percent: u64, prize: f64| {
+        Finite::from_counts([(0.0, 100 - percent), (prize, percent)]).unwrap()
+    };
+    let prices = vec![lottery(2, 100.0), lottery(20, 7.0), lottery(50, 2.5)];
+    assert_no_worse_than(UniformSampling::new, &prices, 600);
+    let constants = vec![Finite::from_counts([(1.0, 1)]).unwrap(); 9];
+    let jackpot = [vec![lottery(1, 200.0)], constants].concat();
+    assert_no_worse_than(UniformSampling::new, &jackpot, 16_000);
+}
+
+#[test]
+fn a_best_arm_of_high_variance_is_kept() {
+    let normal = |mean: f64, sigma: f64| Gaussian::new(mean, sigma).unwrap();
+    let arms = [vec![normal(1.0, 5.0)], vec![normal(0.0, 1e-9); 9]].concat();
+    assert_no_worse_than(UniformSampling::new, &arms, 800);
+}
+
+#[test]
+fn one_unlucky_pull_does_not_lose_the_best_arm() {
+    let coins = Bandit::bernoulli(&two_level(100, 1, 0.9, 0.6).unwrap()).unwrap();
+    assert_no_worse_than(SuccessiveRejects::new, &coins, 700);
+}
+
 #[test]
 fn one_pull_at_a_time_with_late_results_is_as_accurate() {
     const TRIALS: u64 = 1_500;

@@ -6,8 +6,11 @@ mod support;
 mod accuracy;
 mod anytime;
 mod bounds;
+mod changes;
 mod contract;
+mod drift;
 mod index_policies;
+mod questions;
 mod with_budget;
 
 use bestarm::algorithm::AnyAlgorithm;

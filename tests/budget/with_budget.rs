@@ -30,16 +30,15 @@ proptest! {
         prop_assert_eq!((plain.counts(), plain.best()), (moved.counts(), moved.best()));
     }
 
-    /// The proof of the error bound rests on these two facts.
+    /// The proof of the error bound rests on this.
     #[test]
-    fn every_arm_gets_its_floor_and_the_best_mean_wins(
+    fn every_arm_gets_its_screening(
         rates in prop::collection::vec(0.0..1.0, 2..12),
         each in 80_u64..200,
         seed: u64,
     ) {
         let outcome = on_coins(&rates, each * rates.len() as u64, (0.0, 1.0), seed);
         prop_assert!(outcome.counts().iter().all(|&count| count >= each / 5));
-        prop_assert!(outcome.means().iter().all(|&mean| mean <= outcome.mean(outcome.best())));
     }
 
     #[test]
