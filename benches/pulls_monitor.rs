@@ -58,22 +58,9 @@ fn one_ahead(arms: usize, rate: f64, lift: f64) -> Vec<f64> {
     rates
 }
 
-/// The daily multipliers of real experiments, if `BESTARM_DATA` is set.
-fn real_curves() -> Vec<Vec<f64>> {
-    let mut curves: Vec<Vec<f64>> = Vec::new();
-    if let Some(path) = support::data_file("drift/asos_daily.csv") {
-        for row in csv::Reader::from_path(path).unwrap().into_deserialize() {
-            let (curve, _day, multiplier): (usize, usize, f64) = row.unwrap();
-            curves.resize(curves.len().max(curve + 1), Vec::new());
-            curves[curve].push(multiplier);
-        }
-    }
-    curves
-}
-
 /// Days with a three-day window. Runs go on to a certificate, so that pulls can be compared.
 fn print_drift() {
-    let real = real_curves();
+    let real = support::drift_curves();
     println!(
         "\n| Arms, rate, lift, visitors a day | Curve | Wrong | Pulls | Over flat | Wrong if declared stationary |"
     );

@@ -41,6 +41,19 @@ pub fn real(stem: &str) -> Option<Bandit<Finite>> {
     data_file(&format!("{stem}.csv")).map(|path| counts::read(&path).unwrap().bandit)
 }
 
+/// The daily multipliers of real experiments, if `BESTARM_DATA` is set.
+pub fn drift_curves() -> Vec<Vec<f64>> {
+    let mut curves: Vec<Vec<f64>> = Vec::new();
+    if let Some(path) = data_file("drift/asos_daily.csv") {
+        for row in csv::Reader::from_path(path).unwrap().into_deserialize() {
+            let (curve, _day, multiplier): (usize, usize, f64) = row.unwrap();
+            curves.resize(curves.len().max(curve + 1), Vec::new());
+            curves[curve].push(multiplier);
+        }
+    }
+    curves
+}
+
 /// Criterion with short measurements, which its command line can lengthen.
 pub fn criterion() -> Criterion {
     Criterion::default()

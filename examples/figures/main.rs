@@ -6,6 +6,7 @@
 
 mod chart;
 mod comparisons;
+mod drift;
 mod one_run;
 mod theory;
 
@@ -17,8 +18,9 @@ use std::path::PathBuf;
 type Fallible<T> = Result<T, bestarm::BoxedError>;
 type Figure = fn() -> Fallible<Chart>;
 
-const FIGURES: [(&str, Figure); 6] = [
+const FIGURES: [(&str, Figure); 7] = [
     ("one-run", one_run::intervals),
+    ("drift", drift::verdicts),
     ("error-by-budget", comparisons::error_by_budget),
     ("pulls-by-delta", comparisons::pulls_by_delta),
     ("oracle-game", theory::oracle_game),
