@@ -4,6 +4,7 @@ mod support;
 
 use bestarm::arm::Finite;
 use bestarm::confidence::ConfidenceSequence;
+use bestarm::instance::Modelled;
 use bestarm::prelude::*;
 use rand::RngExt;
 use support::{MU1, rng};
@@ -41,7 +42,7 @@ impl Field {
         )
     }
 
-    fn only(&self, arms: &[usize]) -> impl Instance + use<> {
+    fn only(&self, arms: &[usize]) -> impl Modelled + use<> {
         let arms = arms.iter().map(|&arm| self.arms[arm].clone());
         let (low, high) = self.model.range().unwrap();
         Bandit::replay(arms.collect()).unwrap().bounded(low, high)

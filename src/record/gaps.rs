@@ -1,6 +1,5 @@
 //! What a history proves about the gaps between its arms, at any time and under drift.
 
-use super::gauge::Gauge;
 use super::history::History;
 use super::intervals::widest_gap;
 use super::reading::Reading;
@@ -103,14 +102,6 @@ impl History {
             }
         }
         Ok(epsilon)
-    }
-
-    /// The log of an e-process against "the mean of `a` plus `slack` is at most that of `b`
-    /// throughout". It is 0 without a model, and for normal rewards of unknown variance.
-    pub(crate) fn log_evidence(&self, setting: Setting, a: usize, b: usize, slack: f64) -> f64 {
-        setting.model().map_or(0.0, |model| {
-            Gauge::of(setting, model, &self.gap_steps(a, b)).log_evidence(-slack)
-        })
     }
 
     /// The history as it stands, with nothing rounded or unknown.

@@ -54,18 +54,6 @@ impl Gauge {
         self.weight += step.weight;
     }
 
-    /// The log of an e-process against the average being at most `value`. Normal rewards of
-    /// unknown variance give none.
-    pub(super) fn log_evidence(&self, value: f64) -> f64 {
-        match &self.mechanism {
-            Mechanism::Bounded(bets) => ladder::log_evidence(&bets.rungs, self.weight, value),
-            Mechanism::Subgaussian(sums, sigma) => {
-                ladder::log_evidence(&sums.rungs(*sigma), self.weight, value)
-            }
-            Mechanism::Normal(_) => 0.0,
-        }
-    }
-
     /// A bound that the average ever falls below with a chance of at most `exp(-level)`.
     pub(super) fn lower_bound(&self, level: f64) -> f64 {
         match &self.mechanism {

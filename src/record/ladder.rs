@@ -1,7 +1,5 @@
 //! A mixture of bets whose stakes halve from rung to rung.
 
-use crate::numeric::log_sum_exp;
-
 /// Enough rungs for any number of pulls.
 pub(super) const RUNGS: usize = 40;
 
@@ -29,16 +27,8 @@ pub(super) fn rungs(top: f64) -> impl Iterator<Item = Rung> + Clone {
     })
 }
 
-/// The log of the evidence that a quantity, measured with this total `weight`, is above `value`.
-pub(super) fn log_evidence(rungs: &[Rung], weight: f64, value: f64) -> f64 {
-    log_sum_exp(
-        rungs
-            .iter()
-            .map(|rung| rung.log_wealth - rung.stake * weight * value),
-    )
-}
-
-/// The value below which the evidence exceeds `level` nats.
+/// The value below which the evidence about a quantity, measured with this total `weight`, exceeds
+/// `level` nats.
 pub(super) fn lower_bound(rungs: &[Rung], weight: f64, level: f64) -> f64 {
     let alone = |rung: &Rung| -> f64 { (rung.log_wealth - level) / (rung.stake * weight) };
     let mut bound = rungs.iter().map(alone).fold(f64::NEG_INFINITY, f64::max);

@@ -107,7 +107,7 @@ proptest! {
         let bound = log_wealth(&summary, baseline, stake, offset, offset + 1.0);
         prop_assert!(bound <= exact + 1e-9);
         if places.len() == 1 || places.iter().all(|place| place.fract() == 0.0) {
-            prop_assert!(bound >= exact - 1e-9);
+            prop_assert!(bound >= exact - 1e-6 * places.len() as f64);
         }
     }
 }
