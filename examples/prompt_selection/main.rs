@@ -32,9 +32,6 @@ const PROMPTS: [&str; 8] = [
 const DELTA: f64 = 0.05;
 const EPSILON: f64 = 0.02;
 
-/// With the default backoff, these ride out 12 seconds of failures.
-const RETRIES: u32 = 8;
-
 /// Picks the best prompt, and resumes from its checkpoint after being killed.
 #[derive(Parser)]
 pub struct Options {
@@ -56,6 +53,9 @@ pub struct Options {
     /// The calls in flight at once.
     #[arg(long, default_value_t = 16)]
     workers: usize,
+    /// More attempts at a failed call. The pauses between eight add up to 12 seconds.
+    #[arg(long, default_value_t = 8)]
+    retries: u32,
     /// Where the study is saved. Delete the file to start again.
     #[arg(long, value_name = "FILE", default_value = "prompt_selection.study")]
     checkpoint: PathBuf,
@@ -114,10 +114,10 @@ pub async fn select(options: &Options) -> Result<Outcome, BoxedError> {
     let spinner = ProgressBar::no_length().with_style(style);
     let outcome = study
         .driver()
-        .retries(RETRIES)
+        .retries(options.retries)
         .on_progress(|progress| spinner.set_position(progress.told))
         .checkpoint_file(1, &options.checkpoint)
-        .run_async(options.workers, |ticket| score(ticket))
+        .run_async(options.workers, &score)
         .await;
     spinner.finish_and_clear();
     Ok(outcome?)

@@ -58,7 +58,7 @@ async fn a_race_whose_first_ticket_is_answered_last_pays_about_what_a_serial_run
 async fn workers_stay_busy_when_every_pull_is_needed() {
     async fn check<A: Algorithm>(algorithm: A, problem: Problem) {
         let mut study = Study::new(algorithm, problem, 1).unwrap();
-        let one_in_200 = |number: u64| (number % 200 == 0).then_some(60);
+        let one_in_200 = |number: u64| number.is_multiple_of(200).then_some(60);
         let busy = run_timed(&mut study, IN_FLIGHT, one_in_200).await;
         println!(
             "{} keeps workers {busy:.2} busy",

@@ -169,7 +169,9 @@ fn a_clipped_problem_records_the_clipped_reward() {
 
 /// Pulls arm 0 for ever, and notes each reward with its prediction.
 #[derive(Clone, Default)]
-struct Listener(Arc<Mutex<Vec<(f64, Option<f64>)>>>);
+struct Listener(Arc<Mutex<Vec<Heard>>>);
+
+type Heard = (f64, Option<f64>);
 
 impl Algorithm for Listener {
     type Search = Self;

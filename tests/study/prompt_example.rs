@@ -35,13 +35,13 @@ fn model(prompt: &str, question: &str) -> String {
     format!("It is **{}**.", number + u64::from(!is_right))
 }
 
-fn spawn(folder: &Path, url: &str, key: &str, workers: usize) -> Child {
+fn spawn(folder: &Path, url: &str, key: &str, more: &str) -> Child {
     let rows: String = (0..QUESTIONS).map(|row| format!("{row},{row}\n")).collect();
     std::fs::write(folder.join("set.csv"), format!("question,answer\n{rows}")).unwrap();
     let prompts = [50, 58, 45, 64, 60, 55].map(|percent| format!("--prompt {percent} "));
     let options = format!(
         "{}--questions set.csv --url {url} --model test --key-from TEST_KEY --timeout 500 \
-         --seed 1 --workers {workers}",
+         --seed 1 {more}",
         prompts.concat()
     );
     Command::new(std::env::current_exe().unwrap())
@@ -57,10 +57,10 @@ fn spawn(folder: &Path, url: &str, key: &str, workers: usize) -> Child {
 fn run_on_service(workers: usize, kills: usize) -> (Outcome, std::sync::Arc<Meter>) {
     let (folder, (url, meter)) = (tempfile::tempdir().unwrap(), service::start(model));
     let load = || Study::<WithConfidence>::load(folder.path().join("prompt_selection.study"));
-    let (mut rng, mut lost) = (rng(1), 0);
+    let (options, mut rng, mut lost) = (format!("--workers {workers}"), rng(1), 0);
     for _ in 0..kills {
         let moment = meter.billed.load(SeqCst) + rng.random_range(20..100);
-        let mut child = spawn(folder.path(), &url, KEY, workers);
+        let mut child = spawn(folder.path(), &url, KEY, &options);
         while meter.billed.load(SeqCst) < moment {
             assert!(child.try_wait().unwrap().is_none(), "it ended too soon");
             std::thread::sleep(Duration::from_millis(1));
@@ -71,11 +71,10 @@ fn run_on_service(workers: usize, kills: usize) -> (Outcome, std::sync::Arc<Mete
         let kept = load().unwrap().progress().told as usize;
         assert!(kept + lost + meter.hung.load(SeqCst) >= moment);
     }
-    let output = spawn(folder.path(), &url, KEY, workers).wait_with_output();
+    let output = spawn(folder.path(), &url, KEY, &options).wait_with_output();
     let output = output.unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{printed}");
-    assert!(!printed.contains(KEY));
     (load().unwrap().outcome(), meter)
 }
 
@@ -94,6 +93,19 @@ fn a_killed_run_with_16_in_flight_pays_little_more_than_a_serial_one() {
     });
     println!("{serial} calls one at a time, and {killed} with 16 in flight and {KILLS} kills");
     assert!(killed as f64 <= 1.25 * serial as f64);
+}
+
+#[test]
+fn a_key_that_is_refused_is_neither_printed_nor_saved() {
+    let (folder, (url, _)) = (tempfile::tempdir().unwrap(), service::start(model));
+    let child = spawn(folder.path(), &url, "a-wrong-secret", "--retries 0");
+    let printed = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    assert!(
+        printed.contains("401") && !printed.contains("secret"),
+        "{printed}"
+    );
+    let study = Study::<WithConfidence>::load(folder.path().join("prompt_selection.study"));
+    assert!(!format!("{:?}", study.unwrap()).contains("secret"));
 }
 
 #[test]
