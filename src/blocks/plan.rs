@@ -46,6 +46,11 @@ impl Plan {
 
     /// Applies the least share and the limit to new weights, and puts them in order.
     pub(super) fn finish(&mut self, books: &Books) {
+        // Usually only the last is out of order: the arm that the others are compared with.
+        if let Some((last, others)) = self.weights.split_last() {
+            let place = others.partition_point(|other| other < last);
+            self.weights[place..].rotate_right(1);
+        }
         if !self.weights.is_sorted() {
             self.weights.sort_unstable();
         }

@@ -2,7 +2,7 @@
 
 use super::crowd::Crowd;
 use super::model;
-use super::pace::PERIOD_GROWTH;
+use super::pace::period_after;
 use crate::algorithm::Report;
 use crate::blocks::{Block, Books};
 use crate::confidence::RewardModel;
@@ -167,7 +167,7 @@ impl Estimates {
         if told < self.next_survey {
             return false;
         }
-        self.next_survey = told + (PERIOD_GROWTH * told).max(0.5 * books.arms() as f64);
+        self.next_survey = told + period_after(told, books);
         let others = (0..)
             .zip(&self.arms)
             .filter(|&(arm, it)| Some(arm) != apart && it.count > 0.0);

@@ -8,8 +8,8 @@ use crate::blocks::Books;
 use crate::confidence::RewardModel;
 
 /// A period adds this part to the run, and has at least this many pulls for each arm.
-pub(super) const PERIOD_GROWTH: f64 = 0.1;
-const PERIOD_PULLS: f64 = 0.5;
+const PERIOD_GROWTH: f64 = 0.1;
+const PERIOD_PULLS: f64 = 0.8;
 
 /// A period that is cut short still lasts this part of its length.
 const SHORTEST_PERIOD: f64 = 0.3;
@@ -43,6 +43,11 @@ pub(super) struct Pace {
     stride: f64,
 }
 
+/// The length of a period that begins after this many `pulls`.
+pub(super) fn period_after(pulls: f64, books: &Books) -> f64 {
+    (PERIOD_GROWTH * pulls).max(PERIOD_PULLS * books.arms() as f64)
+}
+
 impl Pace {
     pub(super) fn is_period_over(&self, books: &Books) -> bool {
         !(self.start..self.end).contains(&(books.asked() as f64))
@@ -51,14 +56,15 @@ impl Pace {
     /// Returns the period's length.
     pub(super) fn begin_period(&mut self, books: &Books) -> f64 {
         self.start = books.asked() as f64;
-        let length = (PERIOD_GROWTH * self.start).max(PERIOD_PULLS * books.arms() as f64);
+        let length = period_after(self.start, books);
         self.end = self.start + length;
         length
     }
 
     /// Ends the period soon, because its shares no longer suit the accounts.
     pub(super) fn cut_period(&mut self, books: &Books) {
-        let earliest = self.start * (1.0 + SHORTEST_PERIOD * PERIOD_GROWTH);
+        let earliest = self.start
+            + (SHORTEST_PERIOD * PERIOD_GROWTH * self.start).max(period_after(0.0, books));
         self.end = self.end.min(earliest.max(books.asked() as f64));
     }
 

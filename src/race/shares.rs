@@ -16,8 +16,11 @@ use std::f64::consts::LN_2;
 /// The units of weight for each rival are at most this many on average.
 const FINEST: f64 = 6.0;
 
-/// And in all they are at most this many for each pull of the period.
+/// And in all they are at most this many for each pull of the period. Beyond the first few they
+/// are coarser, since each arm with a share costs time and memory whether or not it is drawn.
 const UNITS_A_PULL: f64 = 1.4;
+const FINE_UNITS: f64 = 64.0;
+const COARSE_UNITS_A_PULL: f64 = 0.4;
 
 /// The arm that all are compared with gets this part of the weight that is best for normal rewards.
 const CENTRAL_PART: f64 = 0.92;
@@ -161,6 +164,7 @@ impl Sharing<'_> {
             ),
             false => (
                 (UNITS_A_PULL * self.length)
+                    .min(FINE_UNITS + COARSE_UNITS_A_PULL * self.length)
                     .min(FINEST * wishes.len() as f64)
                     .max(1.0)
                     / total,
