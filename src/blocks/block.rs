@@ -1,6 +1,7 @@
 //! One block, from its first pull to its last result.
 
 use super::Plan;
+use crate::error::{MAX_MAGNITUDE, MAX_PULLS};
 use crate::record::{Cell, Dealing, History};
 use crate::stats::Summary;
 use std::collections::BTreeSet;
@@ -84,8 +85,13 @@ impl Block {
             Some(prediction) if rewards.count() > 0 => {
                 self.unadjusted[slot].merge(rewards);
                 let (count, squares) = (rewards.count(), rewards.sum_of_squares());
-                let surprise =
-                    Summary::from_moments(count, rewards.mean_above(prediction), squares);
+                let surprise = Summary::from_moments(
+                    count,
+                    rewards
+                        .mean_above(prediction)
+                        .clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE),
+                    squares,
+                );
                 self.cells[slot].rewards.merge(&surprise);
             }
             _ => self.cells[slot].rewards.merge(rewards),
@@ -136,11 +142,11 @@ impl Block {
             && self.cells.is_sorted_by(|a, b| a.arm < b.arm)
             && self.unadjusted.len() == unadjusted
             && self.unadjusted.iter().all(Summary::is_intact)
-            && (self.prediction).is_none_or(|it| it.abs() <= crate::error::MAX_MAGNITUDE)
+            && (self.prediction).is_none_or(|it| it.abs() <= MAX_MAGNITUDE)
             && count <= self.told.into()
             && self.told <= self.pulls
             && self.pulls <= self.planned
-            && self.planned <= crate::error::MAX_PULLS
+            && self.planned <= MAX_PULLS
             && self.round > 0
     }
 }

@@ -111,7 +111,7 @@ impl Method for Race {
             match &self.rule {
                 _ if self.estimates.level.is_none() => sharing.evenly(|_| true, plan),
                 Rule::Best(duel) => sharing.for_duel(duel, &mut self.wishes, plan, rng),
-                Rule::Top(shortlist) => sharing.for_shortlist(shortlist, plan),
+                Rule::Top(shortlist) => sharing.for_shortlist(shortlist, &mut self.wishes, plan),
                 Rule::Bar(screen) => sharing.for_screen(screen, plan),
             }
         }

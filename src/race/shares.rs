@@ -106,10 +106,40 @@ impl Sharing<'_> {
         );
     }
 
-    /// Nothing can be compared while an open arm is paused.
-    pub(super) fn for_shortlist(&self, shortlist: &Shortlist, plan: &mut Plan) {
-        if (shortlist.having(Fate::Open)).all(|arm| self.books.is_available(arm)) {
-            self.evenly(|arm| shortlist.fate(arm) == Fate::Open, plan);
+    /// The few on one side of the boundary are compared with all on the other, so they get more.
+    /// Nothing can be compared while an open arm is paused. `means` is a buffer.
+    pub(super) fn for_shortlist(
+        &self,
+        shortlist: &Shortlist,
+        means: &mut Vec<(usize, f64)>,
+        plan: &mut Plan,
+    ) {
+        let books = self.books;
+        if !(shortlist.having(Fate::Open)).all(|arm| books.is_available(arm)) {
+            return;
+        }
+        let (open, accepted) = (
+            shortlist.having(Fate::Open).count(),
+            shortlist.having(Fate::Accepted).count(),
+        );
+        let seats = books.goal.top - accepted;
+        // One more than the smaller side, since the arm at the boundary is not yet known.
+        let few = seats.min(open - seats) + 1;
+        let weight = (open.saturating_sub(few) as f64 / few as f64)
+            .sqrt()
+            .round() as u32;
+        if weight <= 1 || self.is_even() {
+            return self.evenly(|arm| shortlist.fate(arm) == Fate::Open, plan);
+        }
+        let sign = if 2 * seats < open { -1.0 } else { 1.0 };
+        let key = |arm: usize| -> f64 { sign * self.estimates.belief(arm).mean };
+        means.clear();
+        means.extend(shortlist.having(Fate::Open).map(|arm| (arm, key(arm))));
+        means.select_nth_unstable_by(few, |a, b| {
+            (a.1.total_cmp(&b.1)).then_with(|| books.lot(a.0).cmp(&books.lot(b.0)))
+        });
+        for (place, &(arm, _)) in means.iter().enumerate() {
+            plan.give(arm, if place < few { weight } else { 1 });
         }
     }
 

@@ -1,14 +1,14 @@
-//! The top k: the arms still in doubt get equal shares, and are accepted or rejected in turn.
+//! The top k: every arm still in doubt is in every block, until it is accepted or rejected.
 //!
-//! With equal shares, the winnings of a bet on one arm against another are a part from each. So
-//! all the pairs are tested by two selections, in time linear in the arms.
+//! All pairs bet with one weight, so the winnings of one arm against another are a part from each.
+//! Two selections then test every pair, in time linear in the arms.
 
 use super::estimates::Estimates;
 use super::pace::Pace;
 use super::wager::{BOLDEST, Wager};
 use crate::blocks::Books;
 use crate::confidence::RewardModel;
-use crate::record::log_wealth;
+use crate::record::{Cell, log_wealth};
 use crate::stats::Summary;
 
 /// Rung `j` of the ladder of stakes is `TYPICAL_STAKE * 2^j` in the race's unit, and has the weight
@@ -31,8 +31,11 @@ pub(super) enum Fate {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Lane {
     fate: Fate,
-    /// Its rewards less each block's baseline. For normal rewards, the sum of those in each block.
+    /// Its rewards less each block's baseline, scaled down as far as its share was above the least.
+    /// For normal rewards, the sum of those in each block.
     residuals: Summary,
+    /// The sum of the squares of those scales.
+    weight: f64,
     /// For normal rewards, each of those sums times its block's rounds.
     cross: f64,
 }
@@ -43,9 +46,11 @@ pub(super) struct Shortlist {
     lanes: Vec<Lane>,
     /// The logarithm of each pair's capital.
     capital: f64,
-    /// The pulls that the blocks so far were expected to give an open arm, and their squares.
+    /// The pulls that the blocks so far were expected to give at the least share, and their squares.
     exposure: f64,
     squared_exposures: f64,
+    /// The `weight` of a lane that always had the greatest share.
+    least_weight: f64,
     /// The least and the greatest residual that the blocks so far allowed.
     least: f64,
     greatest: f64,
@@ -67,6 +72,7 @@ impl Shortlist {
                 ..Lane::default()
             }
         };
+        self.least_weight = 0.0;
         self.lanes.clear();
         self.lanes.extend((0..books.arms()).map(lane));
         self.capital = capital - (top as f64 * arms.saturating_sub(top).max(1) as f64).ln();
@@ -86,7 +92,7 @@ impl Shortlist {
         (0..self.lanes.len()).filter(move |&arm| self.fate(arm) == fate)
     }
 
-    /// Adds a block to the lanes, if it gave every open arm the same share.
+    /// Adds a block to the lanes, if it gave every open arm a share.
     pub(super) fn settle(&mut self, wager: &Wager, pace: &mut Pace) {
         let Wager {
             block,
@@ -95,58 +101,62 @@ impl Shortlist {
             books,
             ..
         } = *wager;
-        let lanes = &self.lanes;
         let open = block
             .cells
             .iter()
-            .filter(|cell| lanes[cell.arm].fate == Fate::Open);
-        let (Some(first), Some(level), true) =
-            (open.clone().next(), estimates.level, estimates.unit > 0.0)
+            .filter(|cell| self.fate(cell.arm) == Fate::Open);
+        let (arms, least, greatest) =
+            open.clone()
+                .fold((0, 1.0_f64, 0.0_f64), |(arms, least, greatest), cell| {
+                    (arms + 1, least.min(cell.share), greatest.max(cell.share))
+                });
+        let is_fit = arms == self.having(Fate::Open).count()
+            && (model != RewardModel::Gaussian || least == greatest)
+            && !block.is_ragged();
+        let Some(level) = estimates
+            .level
+            .filter(|_| is_fit && arms > 0 && estimates.unit > 0.0)
         else {
             return;
         };
-        let arms = open
-            .clone()
-            .filter(|cell| cell.share == first.share)
-            .count();
-        if arms != self.having(Fate::Open).count() || block.is_ragged() {
-            return;
-        }
-        let exposure = block.pulls as f64 * first.share;
-        let effect = open
-            .clone()
-            .map(|cell| estimates.belief(cell.arm).mean)
-            .sum::<f64>()
-            / arms as f64;
-        let mut baseline = level + estimates.unit * effect;
+        let effects = open.clone().map(|cell| estimates.belief(cell.arm).mean);
+        let mut baseline = level + estimates.unit * effects.sum::<f64>() / arms as f64;
         if let Some((low, high)) = wager.range() {
             baseline = baseline.max(low).min(high);
             self.least = self.least.min(low - baseline);
             self.greatest = self.greatest.max(high - baseline);
         } else {
-            // With equal counts the baseline cancels exactly, so it may come from the block itself.
+            // In whole rounds the baseline cancels exactly, so it may come from the block itself.
             baseline += open
                 .map(|cell| cell.rewards.mean_above(baseline))
                 .sum::<f64>()
                 / arms as f64;
         }
-        for cell in &block.cells {
-            let (lane, rewards) = (&mut self.lanes[cell.arm], &cell.rewards);
-            let residual = estimates.scaled(rewards.mean_above(baseline));
+        let exposure = block.pulls as f64 * least;
+        for Cell {
+            arm,
+            share,
+            rewards,
+        } in &block.cells
+        {
+            let (lane, scale) = (&mut self.lanes[*arm], (least / share).min(1.0));
+            let residual = scale * estimates.scaled(rewards.mean_above(baseline));
             if model == RewardModel::Gaussian {
                 lane.residuals.push(residual * exposure);
                 lane.cross += residual * exposure * exposure;
             } else if rewards.count() > 0 {
-                let squares = rewards.sum_of_squares() / estimates.unit / estimates.unit;
+                let spread = scale * estimates.scaled(rewards.sum_of_squares().sqrt());
                 (lane.residuals).merge(&Summary::from_moments(
                     rewards.count(),
                     residual,
-                    squares.min(1e100),
+                    spread * spread,
                 ));
             }
+            lane.weight += scale * exposure;
         }
         self.exposure += exposure;
         self.squared_exposures += exposure * exposure;
+        self.least_weight += exposure * least / greatest;
         if self.judge(model, estimates, books) {
             pace.cut_period(books);
         }
@@ -160,7 +170,8 @@ impl Shortlist {
             } else {
                 1.0
             };
-        let best = ((3.0 - self.capital) / (noise * self.exposure)).sqrt();
+        let best =
+            ((3.0 - self.capital) / (0.5 * noise * (self.exposure + self.least_weight))).sqrt();
         let boldest = BOLDEST * estimates.unit / self.greatest.max(-self.least);
         let rung_of = |stake: f64| -> f64 { (stake / TYPICAL_STAKE).log2() };
         let rung = rung_of(best).round().min(rung_of(boldest).floor());
@@ -179,12 +190,15 @@ impl Shortlist {
         estimates: &Estimates,
     ) -> f64 {
         let Lane {
-            residuals, cross, ..
+            residuals,
+            weight,
+            cross,
+            ..
         } = &self.lanes[arm];
         let (help, sum) = (stake.abs() * slack * self.exposure, residuals.sum());
         help + match model {
             RewardModel::SubGaussian { .. } => {
-                stake * (sum - 0.5 * stake * estimates.noise * self.exposure)
+                stake * (sum - 0.5 * stake * estimates.noise * weight)
             }
             RewardModel::Gaussian => {
                 let shift = slack.copysign(stake);
