@@ -214,7 +214,8 @@ impl<A: Algorithm> Study<A> {
         let fits = totals.len() == problem.arms();
         require_condition(subject, fits, "one summary for each arm")?;
         let pulls = (totals.iter().map(Summary::count)).fold(0, u64::saturating_add);
-        check_size("pulls", pulls, MAX_PULLS)?;
+        // The study's own pulls are added to the same counts.
+        check_size("earlier pulls", pulls, MAX_PULLS / 2)?;
         if let Some(model) = problem.model() {
             totals.iter().try_for_each(|arm| model.check_summary(arm))?;
         }
