@@ -8,7 +8,7 @@ const SPREAD_CAUTION: f64 = 0.11;
 
 /// An arm is one of the crowd while its squared standard errors from the centre are below 1 plus
 /// this for each nat of the number of arms.
-const OUTLYING: f64 = 2.9;
+const OUTLYING: f64 = 2.7;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

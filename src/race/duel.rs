@@ -14,28 +14,28 @@ use std::f64::consts::LN_2;
 pub(crate) const FEW_ARMS: usize = 16;
 
 /// The general accounts then keep this part of the capital for each arm beyond the first.
-const GENERAL_PART: f64 = 0.025;
+const GENERAL_PART: f64 = 0.032;
 
 /// A pair is bet on while its backed arm is within the root of this many standard errors of the champion.
-const PLAUSIBLE: f64 = 2.6;
+const PLAUSIBLE: f64 = 3.1;
 
 /// The epsilons that the accounts of pairs and the general accounts aim to gain from their slack.
-const PAIR_SLACK: f64 = 1.5;
-const GENERAL_SLACK: f64 = 1.24;
+const PAIR_SLACK: f64 = 1.6;
+const GENERAL_SLACK: f64 = 1.2;
 
 /// A general account counts on half of its slack once epsilon squared is this many variances.
-const SECURE: f64 = 2.7;
+const SECURE: f64 = 2.2;
 
 /// An arm that has been beaten has to lead by this many standard errors to become the champion.
-const COMEBACK: f64 = 2.5;
+const COMEBACK: f64 = 3.2;
 
 /// A new champion has to lead by up to this many epsilons, since a change forfeits credit. It is
 /// half of that once epsilon squared is `ENTRENCHED` variances of an average arm's mean.
-const HURDLE: f64 = 0.88;
-const ENTRENCHED: f64 = 5.2;
+const HURDLE: f64 = 1.0;
+const ENTRENCHED: f64 = 6.2;
 
 /// The period is cut short once this share of its pulls goes to arms that have passed.
-const IDLE_SHARE: f64 = 0.1;
+const IDLE_SHARE: f64 = 0.064;
 
 /// The evidence that an arm is not the best, in nats. It has won at 0.
 #[derive(Clone, Copy, Debug)]

@@ -17,6 +17,8 @@ mod rule;
 mod screen;
 mod shares;
 mod shortlist;
+#[cfg(test)]
+mod tests;
 mod wager;
 
 pub(crate) use duel::FEW_ARMS;

@@ -16,17 +16,17 @@ const SHORTEST_PERIOD: f64 = 0.3;
 
 /// A block adds at most this part to the run. One of normal rewards is a single bet, which loses
 /// more of what the rewards say the longer it is.
-const BLOCK_GROWTH: f64 = 0.06;
+const BLOCK_GROWTH: f64 = 0.085;
 const NORMAL_BLOCK_GROWTH: f64 = 0.02;
 
 /// A block adds to an account's variance this part of the square of the nats that it lacks, within
 /// these bounds. A longer one would often carry an account well past its win.
-const STRIDE: f64 = 0.09;
-const SHORTEST_STRIDE: f64 = 0.01;
-const LONGEST_STRIDE: f64 = 0.3;
+const STRIDE: f64 = 0.097;
+const SHORTEST_STRIDE: f64 = 0.014;
+const LONGEST_STRIDE: f64 = 0.28;
 
 /// To be worth its time a block has this many pulls for each cell, and is this part of the run.
-const PULLS_A_CELL: f64 = 6.0;
+const PULLS_A_CELL: f64 = 4.7;
 const LEAST_GROWTH: f64 = 0.002;
 
 /// A block is at least this part of the pulls in flight, which bounds the open blocks, and of the

@@ -23,39 +23,39 @@ const FINE_UNITS: f64 = 64.0;
 const COARSE_UNITS_A_PULL: f64 = 0.4;
 
 /// The arm that all are compared with gets this part of the weight that is best for normal rewards.
-const CENTRAL_PART: f64 = 0.92;
+const CENTRAL_PART: f64 = 0.89;
 
 /// Its variance counts as within this factor of a rival's, and its cost within `WIDEST_PRICE`.
-const WIDEST_RATIO: f64 = 3.0;
+const WIDEST_RATIO: f64 = 2.6;
 const WIDEST_PRICE: f64 = 1e4;
 
 /// Rivals are measured against a bar above the champion: by this many epsilons, and by this
 /// many standard errors of an average arm for each root of a nat of the number of arms.
-const BAR_EPSILONS: f64 = 0.5;
-const BAR_ERRORS: f64 = 1.24;
+const BAR_EPSILONS: f64 = 0.39;
+const BAR_ERRORS: f64 = 1.1;
 
 /// What a rival's wish for pulls loses, in nats, for each nat by which it is below the bar, and
 /// for each nat that its account has won.
-const PER_NAT_BEHIND: f64 = 0.07;
-const PER_NAT_WON: f64 = 0.15;
+const PER_NAT_BEHIND: f64 = 0.087;
+const PER_NAT_WON: f64 = 0.18;
 
 /// What it gains for each nat of its pulls, and for each nat by which it stands above the crowd.
-const PER_NAT_PULLED: f64 = 0.09;
-const PER_NAT_RISEN: f64 = 0.56;
-const LARGEST_RISE: f64 = 3.2;
+const PER_NAT_PULLED: f64 = 0.14;
+const PER_NAT_RISEN: f64 = 0.74;
+const LARGEST_RISE: f64 = 2.7;
 
 /// Standing above the crowd counts from no lower than this many heights of the bar below the champion.
-const RISE_DEPTH: f64 = 3.5;
+const RISE_DEPTH: f64 = 2.5;
 
 /// No rival's wish is less than this part of the greatest.
-const LEAST_WISH: f64 = 0.05;
+const LEAST_WISH: f64 = 0.049;
 
 /// An arm that has passed is pulled again while it is fewer nats behind than this for each nat by
 /// which its pulls are below the average. So one that passed by bad luck comes back.
-const REVIVAL: f64 = 0.74;
+const REVIVAL: f64 = 0.8;
 
 /// Where shares have to be equal, a rival takes part for sure from this part of the greatest wish.
-const SURE_WISH: f64 = 0.18;
+const SURE_WISH: f64 = 0.15;
 
 /// A control's weight can be a fraction of another arm's once each has about this many pulls.
 const FINE_PULLS: u64 = 16;

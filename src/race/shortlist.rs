@@ -181,7 +181,7 @@ impl Shortlist {
 
     /// An arm's part of the winnings of a bet on it, or against it if `stake` is negative, when it
     /// is given `slack` in that direction.
-    fn winnings(
+    pub(super) fn winnings(
         &self,
         arm: usize,
         stake: f64,

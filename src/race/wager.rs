@@ -11,22 +11,22 @@ use crate::record::log_wealth;
 pub(super) const BOLDEST: f64 = 0.9;
 
 /// Before any reward, the square of a lead is expected to be this part of the noise.
-const LIKELY_LEAD: f64 = 0.022;
+const LIKELY_LEAD: f64 = 0.023;
 
 /// An epsilon says which leads matter: it is at most epsilon squared plus this part.
-const LIKELY_BEYOND_EPSILON: f64 = 0.008;
+const LIKELY_BEYOND_EPSILON: f64 = 0.0094;
 
 /// A far larger lead is believed once its square is this many of its variances.
-const SURPRISING: f64 = 18.0;
+const SURPRISING: f64 = 19.0;
 
 /// Even before that, the expected square grows by these parts of the lead's square and variance.
-const PER_LEAD: f64 = 0.014;
-const PER_DOUBT: f64 = 0.034;
+const PER_LEAD: f64 = 0.019;
+const PER_DOUBT: f64 = 0.035;
 
 /// The aim follows the positive part of the lead: less `AIM_CAUTION` standard errors, rounded off
 /// over the root of `AIM_ROUNDING` of them, and times `AIM_PART`.
 const AIM_CAUTION: f64 = 0.27;
-const AIM_ROUNDING: f64 = 9.0;
+const AIM_ROUNDING: f64 = 9.3;
 const AIM_PART: f64 = 0.74;
 
 /// What is believed of a difference, in the race's unit.
