@@ -156,7 +156,10 @@ impl Saved {
 
 fn decode<Facts: DeserializeOwned>(mut bytes: &[u8]) -> Result<Facts> {
     let facts = ciborium::from_reader(&mut bytes).map_err(|error| match error {
-        ciborium::de::Error::Semantic(_, reason) => damaged(reason),
+        // Serde has turned a part's own error into text, which may say "damaged" already.
+        ciborium::de::Error::Semantic(_, reason) => {
+            damaged(reason.trim_start_matches(&damaged("").to_string()))
+        }
         _ => damaged("its contents cannot be decoded"),
     })?;
     require_intact(bytes.is_empty(), "there are bytes after its end").map(|()| facts)

@@ -90,7 +90,7 @@ impl<const IS_DOOR: bool> TopTwoParts<IS_DOOR> {
     /// Rebuilds a cache that another release saved.
     #[inline]
     fn begin_if_lost(&mut self, tally: &Tally, rng: &mut SearchRng) {
-        if !self.narrow.0.has_begun(tally) && !(self.is_wide() && self.wide.1.has_begun(tally)) {
+        if !(self.narrow.0.has_begun(tally) || self.is_wide() && self.wide.1.has_begun(tally)) {
             self.begin(tally, rng);
         }
     }
