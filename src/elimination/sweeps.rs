@@ -90,11 +90,11 @@ impl Sweeps {
 /// product is a draw, and the low half is the rest of the word.
 #[inline(always)]
 fn shuffle_and_mirror(turns: &mut [u32], seed: u64) {
-    let (len, last) = (turns.len() / 2, turns.len() - 1);
-    let bits_each = usize::BITS - len.leading_zeros();
+    let (order, mirror) = turns.split_at_mut(turns.len() / 2);
+    let bits_each = usize::BITS - order.len().leading_zeros();
     let (mut word, mut bits_used) = (seed, 0);
-    (turns[0], turns[last]) = (0, 0);
-    for place in 1..len {
+    order[0] = 0;
+    for place in 1..order.len() {
         bits_used += bits_each;
         if bits_used > BITS_USED {
             (word, bits_used) = (lot(seed, place as u64), bits_each);
@@ -102,8 +102,10 @@ fn shuffle_and_mirror(turns: &mut [u32], seed: u64) {
         let product = u128::from(word) * (place as u128 + 1);
         let other = (product >> 64) as usize;
         word = product as u64;
-        let moved = turns[other];
-        (turns[place], turns[last - place]) = (moved, moved);
-        (turns[other], turns[last - other]) = (place as u32, place as u32);
+        order[place] = order[other];
+        order[other] = place as u32;
+    }
+    for (turn, &place) in mirror.iter_mut().zip(order.iter().rev()) {
+        *turn = place;
     }
 }
