@@ -29,6 +29,6 @@ for number in $(seq "$trials"); do
     if ((number % 2)); then set -- "$quick" "$slow"; else set -- "$slow" "$quick"; fi
     trial hyperfine ' ran$' hyperfine "$@"
     trial fastest '^(Certified|Best guess)' "$fastest" "$@"
-done | awk '{ print; runs[$1]++; unsure[$1] += $2 != 0; wrong[$1] += $3; time[$1] += $4 }
+done | tee -a /dev/stderr | awk '{ runs[$1]++; unsure[$1] += $2 != 0; wrong[$1] += $3; time[$1] += $4 }
     END { for (tool in runs) printf "%s: wrong in %d of %d, %d without a verdict, %.1f s on average\n",
         tool, wrong[tool], runs[tool], unsure[tool], time[tool] / runs[tool] / 1000 }'

@@ -265,7 +265,7 @@ impl Knockout {
     #[inline]
     pub(crate) fn whole_sweeps(&self, most: u64) -> u64 {
         let len = self.entries.len() as u64;
-        if !self.sweeps.is_between_sweeps(self.entries.len()) || most.min(self.unasked) < len.max(1)
+        if most.min(self.unasked) < len.max(1) || !self.sweeps.is_between_sweeps(self.entries.len())
         {
             return 0;
         }

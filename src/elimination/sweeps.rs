@@ -5,6 +5,9 @@ use crate::numeric::lot;
 /// The random bits of a word that a shuffle uses up. The rest keep its bias below 2^-20.
 const BITS_USED: u32 = 44;
 
+/// Few places are dealt for several pairs of sweeps at once, up to this many turns.
+const SHORT_DEAL: usize = 32;
+
 /// Deals the places `0..len` again and again: in a fresh random order, then in its mirror image.
 ///
 /// Every place is equally likely at every turn, so no drift favours an arm. Within a pair of
@@ -13,11 +16,13 @@ const BITS_USED: u32 = 44;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Sweeps {
     seed: u64,
-    /// How many pairs of sweeps have begun.
-    pairs: u64,
-    /// The turns that the current pair has left.
+    /// How many deals have been made. A deal is one or more pairs of sweeps.
+    deals: u64,
+    /// The turns that the current deal has left.
     turns_left: usize,
-    /// The turns of the current pair, which follow from `seed` and `pairs`.
+    /// The current deal, which follows from `seed`, `deals` and the number of places.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    places: usize,
     #[cfg_attr(feature = "serde", serde(skip))]
     turns: Vec<u32>,
 }
@@ -33,17 +38,17 @@ impl Sweeps {
     /// Becomes [`Self::new`], and keeps the buffer.
     #[inline]
     pub(crate) fn reseed(&mut self, seed: u64) {
-        (self.seed, self.pairs, self.turns_left) = (seed, 0, 0);
+        (self.seed, self.deals, self.turns_left) = (seed, 0, 0);
     }
 
     /// Makes room for sweeps of `len` places.
     #[inline]
     pub(crate) fn reserve(&mut self, len: usize) {
         self.turns
-            .reserve((2 * len).saturating_sub(self.turns.len()));
+            .reserve(SHORT_DEAL.max(2 * len).saturating_sub(self.turns.len()));
     }
 
-    /// Abandons the current pair of sweeps. Call it when the places change their meaning.
+    /// Abandons the current deal. Call it when the places change their meaning.
     #[inline]
     pub(crate) fn restart(&mut self) {
         self.turns_left = 0;
@@ -52,7 +57,7 @@ impl Sweeps {
     /// Whether the next turn begins a sweep of `len` places.
     #[inline]
     pub(crate) fn is_between_sweeps(&self, len: usize) -> bool {
-        self.turns_left == 0 || self.turns_left == len
+        self.turns_left.is_multiple_of(len)
     }
 
     /// The place whose turn it is, of `len`, which is at least 1.
@@ -62,50 +67,48 @@ impl Sweeps {
     }
 
     /// From 1 to `most` turns at once.
-    #[inline]
-    pub(crate) fn take(&mut self, len: usize, most: u64) -> &[u32] {
-        if !(1..=2 * len).contains(&self.turns_left) {
-            (self.pairs, self.turns_left) = (self.pairs.wrapping_add(1), 2 * len);
-            self.deal(len);
-        } else if self.turns.len() != 2 * len {
-            self.deal(len);
-        }
-        let first = 2 * len - self.turns_left;
-        let count = most.min(self.turns_left as u64) as usize;
-        self.turns_left -= count;
-        &self.turns[first..first + count]
-    }
-
     #[inline(always)]
-    fn deal(&mut self, len: usize) {
-        if self.turns.len() != 2 * len {
-            self.turns.resize(2 * len, 0);
+    pub(crate) fn take(&mut self, len: usize, most: u64) -> &[u32] {
+        if self.turns_left == 0 || self.places != len {
+            self.deal(len);
         }
-        shuffle_and_mirror(&mut self.turns, lot(self.seed, self.pairs));
+        let turns = &self.turns[self.turns.len() - self.turns_left..];
+        let count = most.min(turns.len() as u64) as usize;
+        self.turns_left -= count;
+        &turns[..count]
     }
-}
 
-/// Fills the first half of `turns` with its own places, in an order that `seed` picks, and the
-/// second half with the reverse. One random word serves several places: the high half of each
-/// product is a draw, and the low half is the rest of the word.
-#[inline(always)]
-fn shuffle_and_mirror(turns: &mut [u32], seed: u64) {
-    let (order, mirror) = turns.split_at_mut(turns.len() / 2);
-    let bits_each = usize::BITS - order.len().leading_zeros();
-    let (mut word, mut bits_used) = (seed, 0);
-    order[0] = 0;
-    for place in 1..order.len() {
-        bits_used += bits_each;
-        if bits_used > BITS_USED {
-            (word, bits_used) = (lot(seed, place as u64), bits_each);
+    /// Makes the next deal, or works out the current one again after it was loaded.
+    #[inline(never)]
+    fn deal(&mut self, len: usize) {
+        if self.places != len {
+            self.places = len;
+            self.reserve(len);
+            self.turns
+                .resize(2 * len * (SHORT_DEAL / (2 * len)).max(1), 0);
         }
-        let product = u128::from(word) * (place as u128 + 1);
-        let other = (product >> 64) as usize;
-        word = product as u64;
-        order[place] = order[other];
-        order[other] = place as u32;
-    }
-    for (turn, &place) in mirror.iter_mut().zip(order.iter().rev()) {
-        *turn = place;
+        if !(1..=self.turns.len()).contains(&self.turns_left) {
+            (self.deals, self.turns_left) = (self.deals.wrapping_add(1), self.turns.len());
+        }
+        // One random word serves several draws: the high half of each product is a draw, and the
+        // low half is the rest of the word.
+        let (seed, bits_each) = (lot(self.seed, self.deals), len.next_power_of_two().ilog2());
+        let (mut word, mut bits_left, mut rest) = (seed, BITS_USED, self.turns.as_mut_slice());
+        while let Some((pair, later)) = rest.split_at_mut_checked(2 * len) {
+            let (order, mirror) = pair.split_at_mut(len);
+            order[0] = 0;
+            for place in 1..len {
+                if bits_left < bits_each {
+                    (word, bits_left) = (lot(seed, (later.len() + place) as u64), BITS_USED);
+                }
+                let product = u128::from(word) * (place as u128 + 1);
+                let other = (product >> 64) as usize;
+                (word, bits_left) = (product as u64, bits_left - bits_each);
+                order[place] = order[other];
+                order[other] = place as u32;
+            }
+            (mirror.iter_mut().zip(order.iter().rev())).for_each(|(turn, &place)| *turn = place);
+            rest = later;
+        }
     }
 }
