@@ -114,6 +114,15 @@ fn closure<T: Reward<K>, Sum: std::iter::Sum + Into<f64> + From<T>, K>(
             runner.run(&mut instance, &mut rng).unwrap().best()
         });
     });
+    group.bench_function("runner, stationary", |bencher| {
+        bencher.iter(|| {
+            let instance = from_fn(black_box(16), |arm| evaluate(&mut noise, arm));
+            runner
+                .run(&mut instance.stationary(), &mut rng)
+                .unwrap()
+                .best()
+        });
+    });
     let (mut searcher, moves) = (RootSearch::new(800), Vec::from_iter(0..16));
     let mean = |_: &(), _: usize, rewards: &Summary| -> f64 { rewards.mean() };
     group.bench_function("root search", |bencher| {
@@ -171,6 +180,18 @@ fn a_million_arms(criterion: &mut Criterion) {
     });
 }
 
+fn rejects_on_a_large_budget(criterion: &mut Criterion) {
+    let (rejects, mut rng) = (SuccessiveRejects::new(1_000_000_000_000), rng(5));
+    let mut group = criterion.benchmark_group("rejects, budget 1e12");
+    group.sample_size(10);
+    for arms in [1_000, 10_000] {
+        let mut coins = Bandit::bernoulli(&polynomial_gaps(arms, 0.9, 0.8, 0.6).unwrap()).unwrap();
+        group.bench_function(format!("{arms} arms"), |bencher| {
+            bencher.iter(|| rejects.run(&mut coins, &mut rng).unwrap().best());
+        });
+    }
+}
+
 #[cfg(feature = "rayon")]
 fn threads(criterion: &mut Criterion) {
     let [benchmark, ..] = abm_benchmarks();
@@ -201,6 +222,6 @@ fn threads(_: &mut Criterion) {}
 criterion_group! {
     name = benches;
     config = support::criterion();
-    targets = support::bench_draw, simulated, closures, a_million_arms, threads
+    targets = simulated, closures, a_million_arms, rejects_on_a_large_budget, threads
 }
 criterion_main!(benches);

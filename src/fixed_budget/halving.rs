@@ -7,11 +7,12 @@ use crate::instance::{Problem, Setting};
 
 /// Splits the budget evenly over log n rounds, and drops the worse half of the arms after each.
 ///
-/// It needs no reward model, has a proven bound, and pulls in a few large batches, so it is the
-/// fastest to simulate. [`with_budget`](crate::with_budget) is as accurate on fewer pulls.
+/// It needs no reward model, has a proven bound, and draws simulated arms in a few large batches,
+/// so it is the fastest to simulate. Your own evaluator is pulled in random order.
+/// [`with_budget`](crate::with_budget) is as accurate on fewer pulls.
 ///
 /// # Guarantee
-/// On `sigma`-subgaussian arms, [`error_bound`](Self::error_bound) bounds the chance of missing
+/// On `sigma`-subgaussian arms without drift, [`error_bound`](Self::error_bound) bounds the chance of missing
 /// the best arm, and [`good_arm_bound`](Self::good_arm_bound) that of missing a good one. Both
 /// are for the schedule that actually runs.
 ///
