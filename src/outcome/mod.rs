@@ -242,10 +242,13 @@ impl Outcome {
 
     /// One of the [`estimates`](Self::estimates).
     pub fn estimate(&self, arm: usize) -> Option<f64> {
-        match self.report.estimates.get(arm) {
-            Some(&value) => value.is_finite().then(|| self.problem.orient_value(value)),
-            None => self.mean(arm),
-        }
+        let Some(&value) = self.report.estimates.get(arm) else {
+            return self.mean(arm);
+        };
+        // An adjustment can overshoot the range.
+        let range = self.problem.model().and_then(|model| model.range());
+        let (low, high) = range.unwrap_or((f64::MIN, f64::MAX));
+        (value.is_finite()).then(|| self.problem.orient_value(value).max(low).min(high))
     }
 
     /// The count, mean and variance of the rewards of `arm`, if there is such an arm.

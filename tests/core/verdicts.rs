@@ -118,6 +118,14 @@ fn a_verdict_on_examples_says_which_examples() {
         "Exact: B is the best (about these scores on 10 examples only)."
     );
     assert!(exact.is_exact());
+    let hurried = run(with_confidence(0.05), scores(9)).estimates();
+    assert!(
+        hurried
+            .iter()
+            .flatten()
+            .all(|rate| (0.0..=1.0).contains(rate)),
+        "{hurried:?}"
+    );
     for outcome in [
         run(with_confidence(0.05), scores(900)),
         run(PairedRacing::new(0.05), scores(900)),
