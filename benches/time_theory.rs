@@ -117,7 +117,6 @@ fn planner(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = support::criterion().configure_from_args();
-    support::bench_draw(&mut criterion);
     scalars(&mut criterion);
     by_arms(&mut criterion);
     planner(&mut criterion);

@@ -173,7 +173,7 @@ fn bad_experiments_name_the_cause() {
 
 #[test]
 fn capped_runs_are_counted_in_every_figure() {
-    let near_tie = Bandit::bernoulli(&[0.5, 0.65]).unwrap();
+    let near_tie = Bandit::bernoulli(&[0.5, 0.62]).unwrap();
     let results = MonteCarlo::new(400)
         .run(&with_confidence(0.1).max_pulls(500), &near_tie)
         .unwrap();
