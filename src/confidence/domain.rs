@@ -75,13 +75,17 @@ impl Domain {
     /// [`Error::InvalidReward`], which names `arm` and the value.
     #[inline]
     pub fn check(&self, arm: usize, reward: f64) -> Result<f64> {
+        self.admit(reward)
+            .ok_or_else(|| self.rejection(arm, reward))
+    }
+
+    /// [`Self::check`] without the error, which would keep a tight loop's state out of registers.
+    #[inline]
+    pub(crate) fn admit(&self, reward: f64) -> Option<f64> {
         if self.contains(reward) {
-            Ok(reward)
-        } else if self.clips && reward.is_finite() {
-            Ok(reward.max(self.low).min(self.high) + 0.0)
-        } else {
-            Err(self.rejection(arm, reward))
+            return Some(reward);
         }
+        (self.clips && reward.is_finite()).then(|| reward.max(self.low).min(self.high) + 0.0)
     }
 
     #[cold]

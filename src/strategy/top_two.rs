@@ -6,6 +6,7 @@ use super::scoreboard::{Criterion, EvidenceTerms, Scoreboard};
 use super::stopping::Threshold;
 use super::{Choice, Engine, Parts, Tally};
 use crate::algorithm::SearchRng;
+use crate::confidence::RewardModel;
 use crate::error::Result;
 use crate::instance::Setting;
 use crate::outcome::Guarantee;
@@ -64,7 +65,11 @@ impl<const IS_DOOR: bool> TopTwoParts<IS_DOOR> {
             Some(added) => {
                 // New arms may be designed after seeing rewards, so any of them may be a top arm.
                 let (added, top, arms) = (added as f64, tally.top() as f64, tally.arms() as f64);
-                RESERVE / (added * (added + 1.0)) * top / (top + added) * (1.0 - top / arms)
+                let share =
+                    RESERVE / (added * (added + 1.0)) * top / (top + added) * (1.0 - top / arms);
+                // The separate rule pays twice, as an arm now counts on both of its sides.
+                let is_separate = tally.setting().model() == Some(RewardModel::Gaussian);
+                if is_separate { share / 2.0 } else { share }
             }
         };
         EvidenceTerms {
