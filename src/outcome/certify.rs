@@ -14,6 +14,8 @@ impl Outcome {
     /// the pulls and however often you ask. Intervals may overlap although an arm is certified,
     /// because comparing two arms takes less evidence than pinning down each.
     ///
+    /// Each time that a study adds arms, later answers spend `delta` afresh.
+    ///
     /// If rewards drift, an interval holds the average of the arm's means over the moments at which
     /// it was pulled. Those moments differ between arms, so compare arms by [`gap`](Self::gap).
     /// After a published algorithm, `.gaussian()` assumes no drift.
@@ -66,6 +68,7 @@ impl Outcome {
     /// top `k`, it bounds how much worse than the `k`-th best any recommended arm is. For a value
     /// or a control to beat, it is about [`best`](Self::best) alone. It allows drift where
     /// [`gap`](Self::gap) does, leaves retired arms out, and is infinite if nothing bounds it.
+    /// Each time that a study adds or retires arms, later answers spend `delta` afresh.
     ///
     /// ```
     /// use bestarm::prelude::*;

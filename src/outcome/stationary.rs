@@ -11,17 +11,14 @@ const PRECISION: u32 = 16;
 
 /// An interval for the mean of `a` less that of `b`, two different arms. It holds at any time.
 pub(super) fn stationary_gap(model: RewardModel, a: &Summary, b: &Summary, delta: f64) -> Interval {
+    let width = widest_gap(model);
     if a.count() == 0 || b.count() == 0 {
-        // At most one arm's rewards bear on the gap.
-        let inversion = Inversion::new(model, delta, 1);
-        let (a, b) = (inversion.interval(a), inversion.interval(b));
         return Interval {
-            low: a.low - b.high,
-            high: a.high - b.low,
+            low: -width,
+            high: width,
         };
     }
     let test = PairTest::new(model, delta / 2.0, 2, 1, false);
-    let width = widest_gap(model);
     Interval {
         low: 0.0 - greatest_deficit(&test, a, b, width),
         high: greatest_deficit(&test, b, a, width),
