@@ -10,6 +10,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 const CROWD: usize = 10_000;
+const SLOW_TICKET: &str = "a coin at 0.15 and 9 at 0.1, ticket 30 answered last";
 
 /// Pays `prize` with a chance of `percent`, and otherwise nothing.
 fn lottery(percent: u64, prize: f64) -> Finite {
@@ -22,8 +23,12 @@ fn one_among<A: Clone>(best: A, other: A, others: usize) -> Vec<A> {
 
 /// Ticket 30 is answered only when the study has nothing else to ask.
 fn with_a_slow_ticket(rates: Vec<f64>, budget: u64) -> Case {
-    let name = "a coin at 0.15 and 9 at 0.1, ticket 30 answered last";
-    let case = Case::new(name, Bandit::bernoulli(&rates).unwrap(), budget, false);
+    let case = Case::new(
+        SLOW_TICKET,
+        Bandit::bernoulli(&rates).unwrap(),
+        budget,
+        false,
+    );
     let loss = move |algorithm: &AnyAlgorithm, trials: u64, seed: u64| -> Log {
         let (mut noise, trials) = (rng(seed), trials / 4);
         let misses = (0..trials).filter(|_| {
@@ -100,9 +105,12 @@ pub fn print() {
             ("halving", SequentialHalving::new(budget).boxed()),
             ("Successive Rejects", SuccessiveRejects::new(budget).boxed()),
         ];
-        let losses = rivals.map(|(name, rival)| (name, (case.loss)(&rival, trials, 1)));
-        let best = losses.iter().min_by(|a, b| a.1.value.total_cmp(&b.1.value));
-        let &(rival, target) = best.unwrap();
+        // The other two stop serving until a slow result is in.
+        let rivals = &rivals[..if name == SLOW_TICKET { 1 } else { 3 }];
+        let losses = (rivals.iter()).map(|(name, rival)| (name, (case.loss)(rival, trials, 1)));
+        let (rival, target) = losses
+            .min_by(|a, b| a.1.value.total_cmp(&b.1.value))
+            .unwrap();
         let ours = (case.loss)(&with_budget(budget).boxed(), trials, 2);
         let (loss, share) = (case.loss_name(), case.share_to_reach(target, 10));
         println!("| {name} | {budget} | {loss} | {ours:.4} | {rival} | {target:.4} | {share} |");

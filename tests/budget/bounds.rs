@@ -50,6 +50,12 @@ fn the_bound_of_with_budget_is_its_formula() {
     );
     assert_relative_eq!(bound(0.3), far, max_relative = 1e-12);
     assert_eq!(bound(0.4), 0.0);
+
+    // In a large field y is 16, for each of 50 arms.
+    let crowd = Gaps::new(&two_level(51, 1, 1.0, 0.8).unwrap()).unwrap();
+    let bound = with_budget(25_500).error_bound(&crowd, 1.0).unwrap();
+    let expected = 50.0 * 18.0 * (-16.0_f64).exp();
+    assert_relative_eq!(bound.value(), expected, max_relative = 1e-12);
 }
 
 #[test]

@@ -73,14 +73,15 @@ fn common_drift_does_not_pick_the_winner() {
 fn the_bound_holds_under_drift_even_if_the_estimates_are_fooled() {
     const TRIALS: u64 = 200;
     const BUDGET: u64 = 2_000;
-    let (means, fall) = ([0.0, -1.0, -1.0, -1.0], 8.0);
+    let (means, fall) = ([0.0, 0.0, -1.0, -1.0], 12.0);
     // The level falls in the last quarter, and a block is a 32nd of the run.
     let movement = fall / 8.0_f64;
     let sigma = (1.0 + movement * movement / 2.0).sqrt();
-    let bound = with_budget(BUDGET).error_bound(&Gaps::new(&means).unwrap(), sigma);
+    let bound = with_budget(BUDGET).epsilon_error_bound(&Gaps::new(&means).unwrap(), 0.0, sigma);
     let bound = bound.unwrap().value().max(1e-4);
+    let mut fooled_means = 0;
     for problem in [Problem::new(4), Problem::new(4).stationary()] {
-        let (mut misses, mut fooled_means) = (0, 0);
+        let mut misses = 0;
         for seed in 0..TRIALS {
             let mut noise = rng(seed);
             let study = Study::new(with_budget(BUDGET), problem, seed).unwrap();
@@ -88,12 +89,13 @@ fn the_bound_holds_under_drift_even_if_the_estimates_are_fooled() {
                 let lateness = (4.0 * visitor as f64 / BUDGET as f64 - 3.0).max(0.0);
                 means[arm] - fall * lateness + normal(&mut noise)
             });
-            misses += u64::from(outcome.best() != 0);
-            fooled_means += u64::from(outcome.means().iter().any(|&it| it > outcome.mean(0)));
+            misses += u64::from(outcome.best() > 1);
+            fooled_means += u64::from(outcome.mean(2) > outcome.mean(outcome.best()));
         }
         assert_rate_at_most(misses, TRIALS, bound);
-        assert!(significantly_above(fooled_means, TRIALS, bound));
     }
+    // Recommending the best sample mean would break it.
+    assert!(significantly_above(fooled_means, 2 * TRIALS, bound));
 }
 
 #[test]

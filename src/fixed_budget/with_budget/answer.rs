@@ -10,7 +10,7 @@ use crate::outcome::Question;
 
 /// In a crowd, an arm ranks by its mean less this many standard errors. The best of many
 /// uncertain means is further from the truth than a normal prior allows for.
-const CAUTION: f64 = 2.1;
+const CAUTION: f64 = 3.0;
 
 /// A lead within this part of the means is rounding, and so a tie.
 const TIE_WIDTH: f64 = 1e-9;

@@ -32,10 +32,10 @@ const VARIANCE_RATIO: f64 = 1e3;
 
 /// Sampling shrinks a mean by at most the pulls an arm over this: for a few arms, and for a crowd.
 const OPEN_MIND: f64 = 3.2;
-const OPEN_MIND_IN_A_CROWD: f64 = 1.3;
+const OPEN_MIND_IN_A_CROWD: f64 = 1.0;
 
 /// In a crowd, the leader is the best arm after this many standard errors are taken off.
-const LEADER_CAUTION: f64 = 1.5;
+const LEADER_CAUTION: f64 = 2.5;
 
 /// The anchor gets this part of the pulls that would balance all of the others', and in each block
 /// at least the second part of its share so far.

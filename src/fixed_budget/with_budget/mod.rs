@@ -18,7 +18,7 @@ use crate::error::{Result, check_budget, check_epsilon, check_scale, require_con
 use crate::instance::Setting;
 use crate::numeric::log_sum_exp;
 use method::{Challenge, SCREENING_PARTS};
-use veto::AMPLE_SCREENING;
+use veto::{AMPLE_SCREENING, SMALL_FIELD};
 
 /// Finds the best arm in `budget` pulls: the method to use unless you need a published one.
 ///
@@ -34,8 +34,8 @@ use veto::AMPLE_SCREENING;
 /// [`SuccessiveRejects`](crate::SuccessiveRejects).
 ///
 /// # Guarantee
-/// On subgaussian arms, with or without drift, its chance of missing the best falls exponentially
-/// in the budget, with the exponent of uniform sampling on a fifth of it; see
+/// On subgaussian arms its chance of missing the best falls exponentially in the budget, with the
+/// exponent of uniform sampling on a fifth of it. Up to 50 arms, that holds under drift too; see
 /// [`epsilon_error_bound`](WithBudget::epsilon_error_bound). That it needs fewer pulls than
 /// Sequential Halving is measured, not proven.
 ///
@@ -91,10 +91,10 @@ impl WithBudget {
     /// Bounds the chance of recommending an arm more than `epsilon` below the best.
     ///
     /// It is the sum of `(1 + y) exp(-y)` over those arms, where `y = B gap^2 / (4 sigma^2)`
-    /// and `B = floor(budget / (5 n))`.
+    /// and `B = floor(budget / (5 n))`. Above 50 arms, `2 + y` takes the place of `1 + y`.
     ///
-    /// It is for a finished run on the means of ordinary arms, with no change on the way. Under
-    /// drift, give each arm's least gap at any moment, and add to `sigma^2` half the square of
+    /// It is for a finished run on the means of ordinary arms, with no change on the way. Up to
+    /// 50 arms may drift: give each arm's least gap at any moment, and add to `sigma^2` half the square of
     /// the most that the best mean moves within a block.
     ///
     /// # Errors
@@ -114,9 +114,10 @@ impl WithBudget {
         require_condition(subject, is_ample, "a budget of at least 80 pulls an arm")?;
         let is_plain = *self == with_budget(budget);
         require_condition(subject, is_plain, "one best arm, and no least share")?;
+        let constant = if gaps.arms() <= SMALL_FIELD { 1.0 } else { 2.0 };
         let ln_term = |&gap: &f64| -> f64 {
             let exponent = ln_overtaking(pulls, gap, sigma).max(f64::MIN);
-            exponent + (-exponent).ln_1p()
+            exponent + (constant - exponent).ln()
         };
         let bad_arms = gaps.gaps().iter().filter(|&&gap| gap > epsilon);
         Ok(LogProbability::from_ln(log_sum_exp(bad_arms.map(ln_term))))

@@ -8,9 +8,14 @@ use crate::algorithm::Standing;
 use crate::blocks::Books;
 use crate::outcome::Question;
 use crate::record::Cell;
+use crate::stats::Summary;
 
 /// The check needs this many screening pulls an arm. With fewer, a lead is too often luck.
 pub(super) const AMPLE_SCREENING: u64 = 16;
+
+/// Among more arms than this, too many keep a lucky lead within blocks for all to be heard. A veto
+/// then takes a lead in the sample means too, and the bound assumes no drift.
+pub(super) const SMALL_FIELD: usize = 50;
 
 /// After this many favourites have failed, an arm that led the last of them is taken.
 const TRIES: usize = 8;
@@ -40,22 +45,29 @@ impl<'a> HeadToHead<'a> {
     /// Whether `rival` has led `arm` after every block since they had the weight of a screening.
     fn has_always_led(self, rival: usize, arm: usize) -> bool {
         let (mut lead, mut weight) = (0.0, 0.0);
+        let (is_small, mut totals) = (self.books.arms() <= SMALL_FIELD, [Summary::EMPTY; 2]);
         for period in self.books.history.periods() {
             // A period of the screening has every arm, so needs no search.
             let cell = |arm: usize| -> Option<&Cell> {
                 let in_place = period.cells.get(arm).filter(|cell| cell.arm == arm);
                 in_place.or_else(|| period.cell(arm))
             };
-            if let Some(a) = cell(rival)
-                && let Some(b) = cell(arm)
-            {
+            let cells = [cell(rival), cell(arm)];
+            if let [Some(a), Some(b)] = cells {
                 let (a, b) = (&a.rewards, &b.rewards);
                 let more = a.weight() * b.weight() / (a.weight() + b.weight()).max(1.0);
                 lead += more * (self.scale.mean(a) - self.scale.mean(b));
                 weight += more;
-                if lead <= 0.0 && 2.0 * weight >= self.screening {
-                    return false;
+            }
+            if !is_small {
+                for (total, cell) in totals.iter_mut().zip(cells) {
+                    total.merge(cell.map_or(&Summary::EMPTY, |cell| &cell.rewards));
                 }
+            }
+            let leads_in_all =
+                || -> bool { self.scale.mean(&totals[0]) > self.scale.mean(&totals[1]) };
+            if 2.0 * weight >= self.screening && !(lead > 0.0 && (is_small || leads_in_all())) {
+                return false;
             }
         }
         2.0 * weight >= self.screening
