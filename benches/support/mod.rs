@@ -7,7 +7,7 @@ mod counts;
 use bestarm::Bandit;
 use bestarm::arm::{Finite, Gaussian};
 use bestarm::theory::families::polynomial_gaps;
-use criterion::{Criterion, Throughput};
+use criterion::Criterion;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use rand_distr::StandardNormal;
 use std::hint::black_box;
@@ -20,7 +20,6 @@ pub const MU2: [f64; 5] = [0.3, 0.21, 0.2, 0.19, 0.18];
 
 const STRETCH: Duration = Duration::from_millis(10);
 const STRETCHES: u32 = 5;
-const DRAWS: u64 = 10_000;
 
 pub fn rng(seed: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed)
@@ -106,29 +105,4 @@ pub fn nanoseconds_each(mut work: impl FnMut() -> u64) -> f64 {
 #[inline(never)]
 pub fn draw(rng: &mut Xoshiro256PlusPlus) -> f64 {
     rng.sample(StandardNormal)
-}
-
-fn draws(rng: &mut Xoshiro256PlusPlus) {
-    for _ in 0..DRAWS {
-        black_box(draw(rng));
-    }
-}
-
-/// The unit of time: one standard normal draw. Each iteration makes 10,000.
-pub fn bench_draw(criterion: &mut Criterion) {
-    let mut rng = rng(0);
-    let mut group = criterion.benchmark_group("unit");
-    group.throughput(Throughput::Elements(DRAWS));
-    group.bench_function("10000 draws", |bencher| bencher.iter(|| draws(&mut rng)));
-}
-
-/// The nanoseconds of one draw, for benchmarks that print their own tables.
-pub fn draw_nanoseconds() -> f64 {
-    let mut rng = rng(0);
-    let time = |_: u32| -> f64 {
-        let start = Instant::now();
-        draws(&mut rng);
-        start.elapsed().as_secs_f64() * 1e9 / DRAWS as f64
-    };
-    (0..500).map(time).fold(f64::INFINITY, f64::min)
 }

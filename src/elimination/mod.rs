@@ -28,4 +28,4 @@ pub(crate) use one_by_one::OneByOne;
 pub use schedule::{Round, Schedule};
 pub(crate) use schedule::{rounds_to_reach, shrink};
 pub(crate) use search::{EliminationSearch, Scheduler, pull_one};
-pub(crate) use sweeps::Sweeps;
+use sweeps::Sweeps;

@@ -28,14 +28,7 @@ pub(crate) struct Sweeps {
 }
 
 impl Sweeps {
-    pub(crate) fn new(seed: u64) -> Self {
-        Self {
-            seed,
-            ..Self::default()
-        }
-    }
-
-    /// Becomes [`Self::new`], and keeps the buffer.
+    /// Starts afresh, and keeps the buffer.
     #[inline]
     pub(crate) fn reseed(&mut self, seed: u64) {
         (self.seed, self.deals, self.turns_left) = (seed, 0, 0);

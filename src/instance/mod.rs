@@ -217,22 +217,27 @@ fn summarize(
     let (mut deviations, mut squares) = (0.0, 0.0);
     // Without a declared range, comparing the square that is needed anyway settles the check.
     let safe_square = domain.safe_square(origin);
-    for done in 1..count {
-        let paid_for = move |error: Error| -> Error {
-            error.after(Summary::from_deviations(done, origin, deviations, squares))
+    let mut done = 1;
+    let paid_for = Summary::from_deviations;
+    while done < count {
+        let reward = match pull() {
+            Ok(reward) => reward,
+            Err(error) => return Err(error.after(paid_for(done, origin, deviations, squares))),
         };
-        let reward = pull().map_err(paid_for)?;
         let mut deviation = reward - origin;
-        let mut square = deviation * deviation;
-        let is_surely_allowed = square < safe_square;
+        let is_surely_allowed = deviation * deviation < safe_square;
         if !is_surely_allowed {
-            deviation = domain.check(arm, reward).map_err(paid_for)? - origin;
-            square = deviation * deviation;
+            let Some(reward) = domain.admit(reward) else {
+                let error = domain.rejection(arm, reward);
+                return Err(error.after(paid_for(done, origin, deviations, squares)));
+            };
+            deviation = reward - origin;
         }
         deviations += deviation;
-        squares += square;
+        squares += deviation * deviation;
+        done += 1;
     }
-    Ok(Summary::from_deviations(count, origin, deviations, squares))
+    Ok(paid_for(count, origin, deviations, squares))
 }
 
 /// The pulling methods of an [`Instance`] that leaves pulling to another.

@@ -3,11 +3,8 @@
 use super::field::Field;
 use crate::error::{Result, require_intact};
 use crate::outcome::Question;
-use crate::record::{Duel, claims_after_changes};
+use crate::record::{Duel, RESERVE, odds_after_changes};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// The part of delta that is kept for claims after arms have left or joined.
-const RESERVE: f64 = 0.05;
 
 /// What has been proved. A claim stays proved, whatever rewards come later.
 #[derive(Clone, Debug, Default)]
@@ -78,7 +75,7 @@ impl Claims {
     fn in_doubt(&mut self, field: &Field, ranking: &[usize], delta: f64) -> Vec<usize> {
         let (top, epsilon) = (field.goal.top, field.goal.epsilon);
         let odds = if self.is_reopened {
-            claims_after_changes(self.first, field.entries.len()) / (RESERVE * delta)
+            odds_after_changes(self.first, field.entries.len(), delta)
         } else {
             top as f64 * (self.first - top) as f64 / ((1.0 - RESERVE) * delta)
         };

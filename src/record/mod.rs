@@ -24,8 +24,8 @@ pub(crate) use intervals::{quotient, widest_gap};
 pub(crate) use normal::least_normal_mean;
 pub(crate) use reading::{LEVEL_SHARE, Reading};
 pub(crate) use samples::{
-    Duel, Estimate, MOST_PER_ROUND, MOST_REWARDS, Samples, Series, check_pairs,
-    claims_after_changes,
+    Duel, Estimate, MOST_PER_ROUND, MOST_REWARDS, RESERVE, Samples, Series, check_pairs,
+    odds_after_changes,
 };
 
 use crate::confidence::Interval;

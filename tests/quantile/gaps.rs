@@ -38,7 +38,7 @@ fn a_lift_is_of_the_users_own_rewards_whatever_multiplies_them() {
         (median(2), -1.0),
     ] {
         let mut timed = |arm: usize, time: u64, noise: &mut Noise| {
-            let load = if time / 50 % 4 == 0 { 3.0 } else { 1.0 };
+            let load = if time % 200 < 50 { 3.0 } else { 1.0 };
             sign * load * [10.0, 12.0][arm] * noise.random_range(0.9..1.1)
         };
         let lift = run(&with_budget(4_000).boxed(), problem, 0, &mut timed)

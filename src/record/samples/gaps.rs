@@ -9,6 +9,9 @@ use crate::instance::Setting;
 /// Every pair of an arm in an answer and one outside it has its rewards sorted.
 const MOST_PAIRS: u64 = 1 << 18;
 
+/// The part of delta that is kept for claims after arms have left or joined.
+pub(crate) const RESERVE: f64 = 0.05;
+
 /// Wider than what a logarithm and its inverse can round away.
 const LOG_ROUNDING: f64 = 1e-12;
 
@@ -28,10 +31,10 @@ pub(crate) fn check_pairs(top: usize, arms: usize) -> Result<()> {
     .map(drop)
 }
 
-/// Among how many claims to share the chance of error once arms have left or joined, for reasons
-/// that may lie in the rewards. The run began with `first` arms.
-pub(crate) fn claims_after_changes(first: usize, arms: usize) -> f64 {
-    2.0 * (arms as f64).powi(3) / first as f64
+/// The odds that each pair must be proved at, once arms have left or joined for reasons that may
+/// lie in the rewards. The run began with `first` arms.
+pub(crate) fn odds_after_changes(first: usize, arms: usize, delta: f64) -> f64 {
+    2.0 * (arms as f64).powi(3) / (first as f64 * RESERVE * delta)
 }
 
 impl Samples {
@@ -163,17 +166,17 @@ impl Samples {
             return Ok(f64::INFINITY);
         }
         let first = self.arms.iter().filter(|series| !series.is_late()).count();
-        let claims = if named.min(first) < arms {
-            claims_after_changes(first.max(1), arms)
+        let odds = if named.min(first) < arms {
+            odds_after_changes(first.max(1), arms, delta)
         } else {
-            pairs as f64
+            pairs as f64 / ((1.0 - RESERVE) * delta)
         };
         let (mut duel, mut epsilon) = (Duel::default(), 0.0_f64);
         for &leader in leaders {
             for &challenger in challengers {
                 let lead = duel
                     .load(self, leader, challenger)
-                    .least_lead(setting, claims / delta);
+                    .least_lead(setting, odds);
                 epsilon = epsilon.max(0.0 - lead);
             }
         }

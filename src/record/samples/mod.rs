@@ -8,7 +8,7 @@ mod series;
 
 pub(crate) use duel::Duel;
 pub(crate) use estimates::Estimate;
-pub(crate) use gaps::{check_pairs, claims_after_changes};
+pub(crate) use gaps::{RESERVE, check_pairs, odds_after_changes};
 pub(crate) use series::{MOST_PER_ROUND, Series};
 
 use crate::error::{Result, require_intact};
