@@ -71,7 +71,11 @@ pub fn print() {
             };
             // A few misses say nothing about a ratio.
             let is_measurable = name != "none" && flat >= 30;
-            let cost = is_measurable.then(|| cost.to_string()).unwrap_or_default();
+            let cost = if is_measurable {
+                cost.to_string()
+            } else {
+                String::new()
+            };
             println!("| {daily} | {percent}% | {name} | {misses} of {trials} | {cost} |");
         };
         row("none", flat);
