@@ -156,8 +156,8 @@ fn every_question_holds_at_its_boundary() {
                 |arm: usize| pair(arm).run(door.better_than_arm(0), 99 * seed + arm as u64);
             (0..9).any(|arm| !selects(arm).selected().is_empty())
         };
-        let wrong = (0..RUNS / 3).filter(|&seed| alone(seed)).count() as u64;
-        assert!(significantly_above(wrong, RUNS / 3, DELTA), "{wrong}");
+        let wrong = (0..RUNS * 2 / 3).filter(|&seed| alone(seed)).count() as u64;
+        assert!(significantly_above(wrong, RUNS * 2 / 3, DELTA), "{wrong}");
     }
 }
 
