@@ -155,7 +155,9 @@ fn print_confidence(matrices: &[Matrix]) {
 
 fn print_independent(matrices: &[Matrix]) {
     const CAP: u64 = 200_000;
-    println!("\n| Matrix | Epsilon | with_confidence | PairedRacing | Independent, capped at {CAP} | Ratio |");
+    println!(
+        "\n| Matrix | Epsilon | with_confidence | PairedRacing | Independent, capped at {CAP} | Ratio |"
+    );
     for matrix in matrices {
         for epsilon in [0.0, 0.02, 0.05] {
             let door = with_confidence(DELTA).epsilon(epsilon).max_pulls(CAP);
@@ -244,8 +246,12 @@ fn print_questions(matrices: &[Matrix]) {
                 user.race(&[arm, control], None, each);
             }
         };
-        let questions: [(_, _, &dyn Fn(&mut Workaround)); 3] = [
-            ("top 3", door.top(TOP), &repeated_races),
+        let questions = [
+            (
+                "top 3",
+                door.top(TOP),
+                &repeated_races as &dyn Fn(&mut Workaround),
+            ),
             ("above a bar", door.better_than(bar), &races_with_the_bar),
             (
                 "above a control",
@@ -302,7 +308,7 @@ fn print_changes(matrices: &[Matrix]) {
             matrix.run(with_confidence(DELTA), seed).pulls() as f64
         });
         let adding = Average::of(RUNS, |seed| {
-            cost_of(LATE, seed, &|study| drop(study.add_arms(LATE).unwrap()))
+            cost_of(LATE, seed, &|study| _ = study.add_arms(LATE).unwrap())
         });
         let retiring = Average::of(RUNS, |seed| {
             cost_of(0, seed, &|study| {

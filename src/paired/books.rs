@@ -21,7 +21,7 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 const ROW_GROWTH: usize = 40;
 
 /// A round adds at least one part in this many to all the scores, since each is followed by a fit.
-const TABLE_GROWTH: usize = 100;
+const TABLE_GROWTH: usize = 1_000;
 
 /// What each arm has to beat, in a question about a bar or a control.
 #[derive(Clone, Copy, Debug)]

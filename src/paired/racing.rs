@@ -89,7 +89,7 @@ impl Algorithm for PairedRacing {
             ..Goal::new(Some(self.goal.delta), self.max_pulls)
         };
         let search = ExampleSearch::begin(goal, &[], true, setting, seed)?;
-        Ok(PairedRacingSearch(Rule::Current(search)))
+        Ok(PairedRacingSearch(Rule::Current(Box::new(search))))
     }
 }
 
@@ -108,7 +108,7 @@ pub struct PairedRacingSearch(Rule);
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Rule {
-    Current(ExampleSearch),
+    Current(Box<ExampleSearch>),
     #[cfg(feature = "serde")]
     Released(Box<ReleasedRace>),
 }

@@ -237,6 +237,9 @@ impl Race {
             let Some(&champion) = self.champions.get(position).filter(|_| is_current) else {
                 return evidence;
             };
+            // There is no bet on the first example, whose champion may have left before it.
+            let is_absent = position == 0 && rows[champion as usize].reviewed == 0;
+            let champion = if is_absent { arm as u32 } else { champion };
             let (own, led) = (rows[arm].sample(), rows[champion as usize].sample());
             if position >= own.len().min(led.len()) {
                 return evidence;

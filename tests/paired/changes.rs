@@ -53,7 +53,7 @@ fn churn<A: Algorithm>(
             0 => drop(study.retire(arm)),
             1 | 2 => drop(study.pause(arm)),
             3..=8 => drop(study.resume(arm)),
-            9 | 10 if arms < table.arms() => drop(study.add_arms(1).unwrap()),
+            9 | 10 if arms < table.arms() => _ = study.add_arms(1).unwrap(),
             11 | 12 => study.extend(rng.random_range(1..100)).unwrap(),
             13..=18 => study = between(study),
             _ => flying.extend(study.ask_many(rng.random_range(1..12))),
@@ -276,4 +276,22 @@ fn a_paused_leader_is_waited_for_and_nothing_is_wasted() {
         table.finish(&mut study);
         assert_eq!(study.outcome().certified(), Some(0));
     }
+}
+
+#[test]
+fn earlier_scores_prove_nothing_about_a_population() {
+    // Arm 1 was written to pass the first half of the examples.
+    let table = Table::new(2, 600, |arm, at| {
+        f64::from((at < 300) == (arm == 1) || at % 10 == 0)
+    });
+    let problem = table.problem().fresh_examples();
+    let mut study = Study::new(with_confidence(0.01), problem, 1).unwrap();
+    study
+        .start_from_scores((0..300).map(|at| (1, at, 1.0)))
+        .unwrap();
+    while let Ask::Pull(ticket) = study.ask() {
+        assert!(ticket.example() >= Some(300));
+        study.tell(ticket, table.score(ticket)).unwrap();
+    }
+    assert_eq!(study.outcome().certified(), Some(0));
 }

@@ -138,6 +138,12 @@ impl ExampleSearch {
         for &(arm, example, score) in scores {
             books.table.record(arm, example as u32, score);
         }
+        // Examples that have been seen may have shaped the arms, so they prove nothing of a population.
+        if books.size().is_none() && books.goal.delta.is_some() {
+            let (newest, seen) = (books.cohorts.len() - 1, books.table.used_examples());
+            let examples = books.examples();
+            books.table.shuffle(newest, examples, &seen, books.seed);
+        }
         // An arm with an order of its own is sampled only where it is unknown.
         for arm in (0..books.arms()).filter(|_| is_apart) {
             let (examples, skipped) = (books.examples(), books.table.spare_examples(arm));
