@@ -174,12 +174,14 @@ impl Table {
         for arm in 0..self.rows.len() {
             self.catch_up(arm);
             let row = &mut self.rows[arm];
-            // A pull that was taken back leaves a hole, which is asked for again.
-            if row.scores.len() < row.asked {
-                row.disturbed = row.disturbed.max(row.asked);
-            }
-            (row.asked, row.reviewed) = (row.scores.len(), row.scores.len());
-            row.settled = row.known;
+            (row.reviewed, row.settled) = (row.scores.len(), row.known);
+        }
+    }
+
+    /// Makes the hole that a pull left when it was taken back the next example to ask for.
+    pub(super) fn reopen_holes(&mut self) {
+        for row in self.rows.iter_mut().filter(|row| row.reviewed < row.asked) {
+            (row.disturbed, row.asked) = (row.disturbed.max(row.asked), row.reviewed);
         }
     }
 

@@ -119,7 +119,7 @@ impl Race {
                 };
                 let lead = (score - base) / range.width;
                 lane.behind.account.bet(lead, 1.0, size, Some(tolerated));
-                lane.ahead.bet(-lead, -least, size, Some(-height));
+                lane.ahead.bet(-lead, 0.0 - least, size, Some(-height));
             };
             lane.is_open = verdict.is_none();
             self.is_leader[arm] = verdict.unwrap_or_else(|| books.seems_to_beat(arm, hurdle));

@@ -103,6 +103,12 @@ fn a_verdict_says_which_examples_it_is_about() {
     assert_eq!(outcome.pulls(), 60);
     let outcome = on_fresh(&Table::graded(&[0.4, 0.7], 1_000, 0.3, 1));
     assert_eq!(outcome.guarantee().unwrap().scope, Scope::Population);
+
+    // A bar may lie at the very bottom of the range.
+    let rare = Table::new(1, 500, |_, example| f64::from(example % 10 == 0));
+    let door = with_confidence(0.05).better_than(0.0);
+    let outcome = door.run(&mut rare.instance().fresh_examples(), &mut rng(1));
+    assert!(outcome.is_ok_and(|it| it.is_certified() && it.selected() == [0]));
 }
 
 #[test]

@@ -43,6 +43,8 @@ impl ExampleSearch {
         if let Method::Apart(bounds) = &mut self.method {
             bounds.settle(books);
         }
+        // Only now, so that the bets in front of a hole stand.
+        books.table.reopen_holes();
         books.refit();
         let is_certified = match &mut self.method {
             Method::Together(race) => race.review(books),

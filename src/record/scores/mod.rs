@@ -229,8 +229,8 @@ impl Scores {
     fn greatest_gap(&self, setting: Setting, a: usize, b: usize, level: f64) -> f64 {
         let origin = self.lines[a].known.mean();
         let order = self.order(a).max(self.order(b));
-        // From the second order on, a pair may be first apart and then together.
-        let level = level - (share_after(order) / if order > 0 { 2.0 } else { 1.0 }).ln();
+        // From the second order on, either arm may be left behind before the two are together.
+        let level = level - (share_after(order) / if order > 0 { 3.0 } else { 1.0 }).ln();
         let shared = (self.prefix(a).zip(self.prefix(b)).zip(Range::of(setting)))
             .filter(|_| self.order(a) == self.order(b));
         let Some(((first, second), range)) = shared else {
