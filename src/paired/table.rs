@@ -215,7 +215,8 @@ impl Table {
     /// Every example that has been drawn or scored, in rising order.
     pub(super) fn used_examples(&self) -> Vec<u32> {
         let scored = self.spare.keys().map(|&(_, example)| example);
-        let mut used: Vec<u32> = scored.chain(self.column_of.keys().copied()).collect();
+        let drawn = self.orders.iter().flat_map(Order::drawn).copied();
+        let mut used: Vec<u32> = scored.chain(drawn).collect();
         used.sort_unstable();
         used.dedup();
         used
