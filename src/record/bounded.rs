@@ -59,13 +59,14 @@ impl Bets {
             let bet = Play {
                 step,
                 stake: power * rung.stake,
+                power,
                 range,
             };
             let won = match step.legs[0].baseline {
                 Some(_) => step.legs.iter().map(|leg| bet.guided_winnings(leg)).sum(),
                 None => bet.blind_winnings(self.is_minimizing),
             };
-            rung.log_wealth += won / power + rung.stake * middle;
+            rung.log_wealth += won + rung.stake * middle;
         }
     }
 }
@@ -74,6 +75,8 @@ impl Bets {
 struct Play<'a> {
     step: &'a Measurement,
     stake: f64,
+    /// The wealth counts by this root of it, for each baseline before any are mixed.
+    power: f64,
     range: (f64, f64),
 }
 
@@ -99,8 +102,8 @@ impl Play<'_> {
         let baseline = baseline.max(least).min(most);
         // Measured from the middle, so that a large offset cancels between two legs.
         let expected = self.step.weight * leg.sign() * (baseline - low.midpoint(high));
-        log_wealth(&leg.rewards, baseline, self.stake * leg.scale, low, high)
-            + self.stake * expected
+        let won = log_wealth(&leg.rewards, baseline, self.stake * leg.scale, low, high);
+        (won + self.stake * expected) / self.power
     }
 
     /// The winnings from the leg's own baseline. They are concave in it, and so least at an end.
