@@ -210,11 +210,13 @@ fn visitors(is_predicted: bool, seed: u64) -> u64 {
     }
 }
 
+/// What one seed uses, with something stated or not.
+type Run = fn(bool, u64) -> u64;
+
 fn main() {
     print_questions();
     println!("\n| Stated | Without | With | Ratio |");
-    let rows: [(&str, fn(bool, u64) -> u64); 2] =
-        [("costs: spend", spend), ("predictions: pulls", visitors)];
+    let rows: [(&str, Run); 2] = [("costs: spend", spend), ("predictions: pulls", visitors)];
     for (name, run) in rows {
         let [without, with] =
             [false, true].map(|is_stated| average(20 * SEEDS, |seed| run(is_stated, seed)));
