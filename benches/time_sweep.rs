@@ -19,7 +19,8 @@ use support::rng;
 const SIZES: [usize; 4] = [2, 100, 10_000, 1_000_000];
 const LEAST_TIME: Duration = Duration::from_millis(20);
 
-/// Wide enough that the schedules which do not adapt take only a few pulls an arm.
+/// Wide enough that the schedules which do not adapt take only a few pulls an arm. Rewards in a
+/// range refuse it, and are left out.
 const WIDE_EPSILON: f64 = 4.0;
 
 struct Sweep {
@@ -55,7 +56,15 @@ impl Sweep {
                 interfaces(&algorithm, normal.gaussian()),
             ];
             let is_supported = |times: &Result<[f64; 4]>| -> bool {
-                !matches!(times, Err(Error::ModelRequired { .. }))
+                use Error::{InvalidParameter, ModelRequired};
+                !matches!(
+                    times,
+                    Err(ModelRequired { .. }
+                        | InvalidParameter {
+                            name: "epsilon",
+                            ..
+                        })
+                )
             };
             let models: Vec<[f64; 4]> = models
                 .into_iter()
