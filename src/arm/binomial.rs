@@ -84,7 +84,11 @@ fn fair_heads<R: Rng + ?Sized>(mut tosses: u64, rng: &mut R) -> u64 {
 fn few_trials<R: Rng + ?Sized>(trials: u64, digits: u64, rng: &mut R) -> u64 {
     let (mut open, mut below, mut random) = ((1_u64 << trials) - 1, 0, 0);
     for place in 0..SHARED_DIGITS {
-        random = if place % 2 == 0 { rng.next_u64() } else { random >> HALF_WORD };
+        random = if place % 2 == 0 {
+            rng.next_u64()
+        } else {
+            random >> HALF_WORD
+        };
         let settled = random & open;
         below |= settled & first_digit(digits << place);
         open ^= settled;

@@ -1,6 +1,6 @@
 //! One block, from its first pull to its last result.
 
-use super::Plan;
+use super::Allotment;
 use crate::error::{MAX_MAGNITUDE, MAX_PULLS};
 use crate::record::{Cell, Dealing, History};
 use crate::stats::Summary;
@@ -30,7 +30,7 @@ pub struct Block {
 
 impl Block {
     /// Becomes the empty block of `plan`, in its own buffers.
-    pub(super) fn open(&mut self, plan: &Plan, round: u64) {
+    pub(super) fn open(&mut self, plan: &Allotment, round: u64) {
         let unit = 1.0 / round as f64;
         self.cells.clear();
         (self.cells).extend(plan.weights().map(|(arm, weight)| Cell {

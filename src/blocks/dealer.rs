@@ -1,6 +1,6 @@
 //! Dealing the pulls of one block.
 
-use super::{Block, Books, Plan};
+use super::{Allotment, Block, Books};
 use crate::algorithm::SearchRng;
 use crate::arm::{Arm, Bernoulli};
 use crate::confidence::Domain;
@@ -16,7 +16,7 @@ const WORTH_A_BATCH: u64 = 4;
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Dealer {
-    pub plan: Plan,
+    pub plan: Allotment,
     pub rng: SearchRng,
     pub undealt: u64,
     pub deck: Deck,
@@ -28,7 +28,7 @@ pub(super) struct Dealer {
 impl Default for Dealer {
     fn default() -> Self {
         Self {
-            plan: Plan::default(),
+            plan: Allotment::default(),
             rng: SearchRng::seed_from_u64(0),
             undealt: 0,
             deck: Deck::default(),

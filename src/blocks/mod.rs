@@ -5,17 +5,17 @@
 //! pulls, keeps the books and serves every change to a study. A [`Method`] only plans each block
 //! and reads it when its last result is in.
 
+mod allotment;
 mod block;
 mod books;
 mod dealer;
-mod plan;
 mod search;
 #[cfg(feature = "serde")]
 mod version_1;
 
+pub(crate) use allotment::Allotment;
 pub(crate) use block::Block;
 pub(crate) use books::Books;
-pub(crate) use plan::Plan;
 pub(crate) use search::BlockSearch;
 
 use crate::algorithm::{Report, SearchRng};
@@ -47,7 +47,7 @@ pub trait Method: Clone + std::fmt::Debug + Default {
 
     /// Sets the length of the next block, and its weights unless the last ones still serve. They
     /// are empty at the start and after every [`Event`]. Leaving them empty waits.
-    fn plan(&mut self, books: &Books, plan: &mut Plan, rng: &mut SearchRng);
+    fn plan(&mut self, books: &Books, plan: &mut Allotment, rng: &mut SearchRng);
 
     /// Reads a finished block, which `books` already count. Blocks finish in the order in which
     /// they were planned, but later ones may have been planned by then.

@@ -144,7 +144,7 @@ impl AllocationSolver {
         for _ in 0..MAX_STEPS {
             let (mut ratios, mut pull, mut weighted_pull) = (0.0, 0.0, 0.0);
             for arm in rivals.clone() {
-                let duel = Duel::new(best, means[arm], self.weights[arm]);
+                let duel = BernoulliPair::new(best, means[arm], self.weights[arm]);
                 let response = duel.ratio_slope * duel.inelasticity;
                 ratios += duel.ratio;
                 pull += response;
@@ -183,7 +183,7 @@ fn leader_and_lead(means: &[f64]) -> (usize, f64) {
 }
 
 /// The best Bernoulli arm, at weight 1, against another at weight `x`.
-struct Duel {
+struct BernoulliPair {
     /// `a + x b`.
     cost: f64,
     /// The derivative of `ln x` in `ln cost`.
@@ -194,7 +194,7 @@ struct Duel {
     ratio_slope: f64,
 }
 
-impl Duel {
+impl BernoulliPair {
     #[inline]
     fn new(best: Coin, mean: f64, x: f64) -> Self {
         let share = 1.0 / (1.0 + x);

@@ -7,7 +7,9 @@ use rand::Rng;
 use super::SubgradientOracle;
 use crate::algorithm::DEFAULT_MAX_PULLS;
 use crate::concentration::IteratedLogRadius;
-use crate::error::{MAX_PULLS, Result, check_delta, check_location, check_scale, check_size};
+use crate::error::{
+    MAX_PULLS, Result, check_error_chance, check_location, check_scale, check_size,
+};
 use crate::numeric::first_integer;
 
 /// Finds a near-minimum of a convex function on an interval, from noisy slopes, and certifies it.
@@ -177,7 +179,7 @@ impl SignSearch {
 
     fn check(&self, width: f64, sigma: f64) -> Result<()> {
         check_scale("epsilon", self.epsilon)?;
-        check_delta(self.delta)?;
+        check_error_chance(self.delta)?;
         check_scale("the width of the domain", width)?;
         check_scale("sigma", sigma).map(drop)
     }

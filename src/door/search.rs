@@ -59,14 +59,14 @@ fn promise_of_totals(goal: &Goal, costs: &[f64], setting: Setting) -> Option<Gua
 }
 
 /// The searches behind a door.
-enum Choice {
+enum Backend {
     Blocks,
     Totals(Guarantee),
     Examples,
     Quantiles,
 }
 
-impl Choice {
+impl Backend {
     fn of(goal: &Goal, costs: &[f64], setting: Setting) -> Self {
         let totals_are_cheaper = goal.top > 1 || (goal.epsilon > 0.0 && setting.arms() > FEW_ARMS);
         if setting.examples().is_some() {
@@ -103,7 +103,7 @@ impl Choice {
 impl<M: Method> DoorSearch<M> {
     pub(crate) fn start(goal: Goal, costs: &[f64], setting: Setting, seed: u64) -> Result<Self> {
         Ok(Self {
-            route: Choice::of(&goal, costs, setting).start(goal, costs, setting, seed)?,
+            route: Backend::of(&goal, costs, setting).start(goal, costs, setting, seed)?,
             goal,
             costs: costs.to_vec(),
             seed,
@@ -184,12 +184,12 @@ impl<M: Method> Search for DoorSearch<M> {
     fn restart(&mut self, setting: Setting, seed: u64) -> Result<()> {
         self.seed = seed;
         match (
-            Choice::of(&self.goal, &self.costs, setting),
+            Backend::of(&self.goal, &self.costs, setting),
             &mut self.route,
         ) {
-            (Choice::Blocks, Route::Blocks(search)) => search.restart(setting, seed),
-            (Choice::Totals(_), Route::Totals(search)) => search.restart(setting, seed),
-            (Choice::Examples, Route::Examples(search)) => search.restart(setting, seed),
+            (Backend::Blocks, Route::Blocks(search)) => search.restart(setting, seed),
+            (Backend::Totals(_), Route::Totals(search)) => search.restart(setting, seed),
+            (Backend::Examples, Route::Examples(search)) => search.restart(setting, seed),
             (choice, route) => {
                 (choice.start(self.goal, &self.costs, setting, seed)).map(|new| *route = new)
             }

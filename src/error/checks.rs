@@ -50,6 +50,15 @@ pub(crate) fn check_delta(delta: f64) -> Result<f64> {
     require("delta", delta, holds, "strictly between 0 and 1")
 }
 
+/// A promise that is more likely broken than kept is no promise.
+pub(crate) const MAX_DELTA: f64 = 0.5;
+
+/// The delta of a certificate, for which a confidence such as 0.95 is an easy slip.
+pub(crate) fn check_error_chance(delta: f64) -> Result<f64> {
+    let wanted = "at most 0.5 (it is the chance of an error: 0.05 for 95% confidence)";
+    require("delta", delta, check_delta(delta)? <= MAX_DELTA, wanted)
+}
+
 pub(crate) fn check_epsilon(epsilon: f64) -> Result<f64> {
     let holds = (0.0..=MAX_MAGNITUDE).contains(&epsilon);
     require("epsilon", epsilon, holds, "between 0 and 1e100")

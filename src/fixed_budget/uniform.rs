@@ -28,7 +28,7 @@ use crate::instance::{Problem, Setting};
 /// ```
 ///
 /// # Cost
-/// One batch an arm. The remainder of the budget divided by n stays unspent.
+/// One round. The remainder of the budget divided by n stays unspent.
 ///
 /// # Source
 /// Stephens (2022), Lemmas 4.1 and 4.7.

@@ -17,8 +17,8 @@ use std::f64::consts::LN_2;
 /// [`epsilon`](Self::epsilon).
 ///
 /// # Guarantee
-/// On `sigma`-subgaussian rewards, the chance of certifying an arm more than `epsilon` below the
-/// k-th best is at most `delta`.
+/// On `sigma`-subgaussian rewards that do not drift, the chance of certifying an arm more than
+/// `epsilon` below the k-th best is at most `delta`.
 ///
 /// # Example
 /// ```

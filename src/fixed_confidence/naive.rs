@@ -16,8 +16,8 @@ use std::f64::consts::LN_2;
 /// most arms are within epsilon of the best. It needs a positive [`epsilon`](Self::epsilon).
 ///
 /// # Guarantee
-/// On `sigma`-subgaussian rewards, the chance of certifying an arm more than `epsilon` below the
-/// k-th best is at most `delta`.
+/// On `sigma`-subgaussian rewards that do not drift, the chance of certifying an arm more than
+/// `epsilon` below the k-th best is at most `delta`.
 ///
 /// # Example
 /// ```
@@ -31,7 +31,7 @@ use std::f64::consts::LN_2;
 /// ```
 ///
 /// # Cost
-/// ⌈8 sigma² ln(2n / delta) / epsilon²⌉ pulls of each arm, in one batch.
+/// ⌈8 sigma² ln(2n / delta) / epsilon²⌉ pulls of each arm, in one round.
 ///
 /// # Source
 /// Even-Dar, Mannor and Mansour (2002), as Theorem 3.1 of Stephens (2022).

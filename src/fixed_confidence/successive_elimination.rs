@@ -19,8 +19,9 @@ use crate::strategy::{Engine, options};
 /// Epsilon never drops an arm: it ends the run once all overlaps are smaller.
 ///
 /// # Guarantee
-/// On `sigma`-subgaussian rewards, with probability at least `1 - delta`, it certifies no arm
-/// more than `epsilon` below the k-th best, and stops within [`pull_bound`](Self::pull_bound).
+/// On `sigma`-subgaussian rewards that do not drift, with probability at least `1 - delta`, it
+/// certifies no arm more than `epsilon` below the k-th best, and stops within
+/// [`pull_bound`](Self::pull_bound).
 ///
 /// # Example
 /// ```

@@ -10,8 +10,8 @@ use crate::strategy::{Engine, TopTwoParts, options};
 
 /// Top-two sampling that stops when the likelihood ratios reach a published threshold.
 ///
-/// It is the baseline to compare with. [`with_confidence`](crate::with_confidence) stops sooner,
-/// and allows for drift.
+/// It is the baseline to compare with. [`with_confidence`](crate::with_confidence) allows for
+/// drift, and stops sooner than any threshold here that has a proof.
 ///
 /// # Guarantee
 /// On two-valued, bounded or subgaussian rewards that do not drift, the chance of certifying an arm

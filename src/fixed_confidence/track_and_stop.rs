@@ -15,9 +15,9 @@ use crate::strategy::{BestMean, Strategy, StrategySearch, options};
 /// needs fewer at practical values of `delta`. It is [`Tracking`] with [`LikelihoodRatio`].
 ///
 /// # Guarantee
-/// On rewards that are in a range or subgaussian, the chance of certifying an arm more than
-/// `epsilon` below the best is at most `delta`. On Bernoulli or normal rewards, the paper shows
-/// that the mean pulls divided by ln(1/delta) tend to the [characteristic
+/// On rewards that do not drift, and are in a range or subgaussian, the chance of certifying an arm
+/// more than `epsilon` below the best is at most `delta`. On Bernoulli or normal rewards, the paper
+/// shows that the mean pulls divided by ln(1/delta) tend to the [characteristic
 /// time](crate::complexity::Allocation) as `delta` tends to 0. That says nothing at a fixed
 /// `delta`.
 ///

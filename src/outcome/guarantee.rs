@@ -1,10 +1,9 @@
 //! What a certificate promises.
 
-use crate::error::{Result, check_delta, check_epsilon, check_top, require};
+use crate::error::{
+    MAX_DELTA, Result, check_delta, check_epsilon, check_error_chance, check_top, require,
+};
 use crate::instance::Setting;
-
-/// A promise that is more likely broken than kept is no promise.
-const MAX_DELTA: f64 = 0.5;
 
 /// What is asked about the arms. "Better" follows the direction of the problem.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -108,8 +107,7 @@ impl Guarantee {
     pub(crate) fn check(&self, setting: Setting) -> Result<()> {
         self.validate(setting.arms())?;
         let Self { delta, epsilon, .. } = *self;
-        let wanted = "at most 0.5 (it is the chance of an error: 0.05 for 95% confidence)";
-        require("delta", delta, delta <= MAX_DELTA, wanted)?;
+        check_error_chance(delta)?;
         let range = setting.model().and_then(|model| model.range());
         let is_narrower = range.is_none_or(|(low, high)| epsilon < high - low);
         let wanted = "less than the width of the reward range (it is in the rewards' own units)";

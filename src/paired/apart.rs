@@ -6,7 +6,7 @@
 
 use super::books::{Books, Hurdle, Round};
 use super::fit::STEEPEST;
-use super::table::Status;
+use super::scoresheet::Status;
 use crate::confidence::Interval;
 use crate::record::scores::{Bet, Bound, Expectation, Forecast, share_after};
 
@@ -43,7 +43,7 @@ const HEDGES: [f64; 4] = [0.0, 0.3, 0.6, 1.0];
 /// The evidence about one arm, with scores on a scale from 0 to 1.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Ledger {
+struct ArmEvidence {
     /// On its mean, and on 1 less its mean.
     bounds: [Bound; 2],
     /// The mean that each bound is meant to rule out.
@@ -69,7 +69,7 @@ struct Outlook {
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Bounds {
-    ledgers: Vec<Ledger>,
+    ledgers: Vec<ArmEvidence>,
     /// By how much each arm's bounds fall short of the answer.
     #[cfg_attr(feature = "serde", serde(skip))]
     shortfalls: Vec<f64>,
@@ -100,7 +100,7 @@ impl Bounds {
             whole.sum += prediction;
             (whole.least, whole.most) = (whole.least.min(prediction), whole.most.max(prediction));
         }
-        self.ledgers.resize(books.arms(), Ledger::default());
+        self.ledgers.resize(books.arms(), ArmEvidence::default());
         for (arm, ledger) in self.ledgers.iter_mut().enumerate() {
             if ledger.seen < books.length(arm) {
                 ledger.settle(books, arm, whole);
@@ -256,7 +256,7 @@ impl Bounds {
     }
 
     pub(super) fn is_intact(&self, books: &Books) -> bool {
-        let is_possible = |(arm, it): (usize, &Ledger)| -> bool {
+        let is_possible = |(arm, it): (usize, &ArmEvidence)| -> bool {
             let sums = [
                 it.sum,
                 it.squares,
@@ -276,7 +276,7 @@ impl Bounds {
     }
 }
 
-impl Ledger {
+impl ArmEvidence {
     /// Sets the means, above the fit's origin, that the arm should be proved `below` and `above`.
     fn aim(&mut self, books: &Books, below: Option<f64>, above: Option<f64>) {
         let range = books.range();

@@ -1,7 +1,7 @@
 //! What a search on shared examples knows, whichever method it follows.
 
 use super::fit::{Estimate, Fit};
-use super::table::Table;
+use super::scoresheet::Scoresheet;
 use crate::algorithm::Goal;
 use crate::confidence::Interval;
 use crate::instance::Setting;
@@ -40,7 +40,7 @@ pub(super) struct Books {
     pub seed: u64,
     /// Empty if every score costs 1.
     pub costs: Vec<f64>,
-    pub table: Table,
+    pub table: Scoresheet,
     /// The number of arms at the start, and after each time that arms were added.
     pub cohorts: Vec<usize>,
     /// The answer at the last review. For the top arms, the best is first.

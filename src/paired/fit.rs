@@ -3,7 +3,7 @@
 //! Arms are taken from the longest row to the shortest. Each is regressed on how far the arms
 //! before it were from their own levels on its examples. No guarantee rests on any of this.
 
-use super::table::Table;
+use super::scoresheet::Scoresheet;
 use crate::numeric::lot;
 
 /// The number of scores that the slope of all the arms counts for in each arm's own.
@@ -73,7 +73,7 @@ pub(super) struct Fit {
 
 impl Fit {
     /// Fits the scores of the last review. `size` is the number of examples, unless it is endless.
-    pub(super) fn update(&mut self, table: &Table, size: Option<usize>, seed: u64) {
+    pub(super) fn update(&mut self, table: &Scoresheet, size: Option<usize>, seed: u64) {
         let rows = &table.rows;
         let first = rows.iter().find(|row| row.settled.count() > 0);
         self.origin = first.map_or(0.0, |row| row.settled.mean());
@@ -143,7 +143,7 @@ impl Fit {
     }
 
     /// Turns sums of squared residuals into variances and errors, and adds what is known for sure.
-    fn weigh(&mut self, table: &Table, size: Option<usize>) {
+    fn weigh(&mut self, table: &Scoresheet, size: Option<usize>) {
         let freedom = |arm: usize| -> f64 { table.rows[arm].reviewed.saturating_sub(1) as f64 };
         // The longest row had nothing to be regressed on.
         let regressed = (self.by_length.iter().skip(1)).map(|&arm| arm as usize);

@@ -23,8 +23,8 @@ mod fit;
 mod halving;
 mod order;
 mod racing;
+mod scoresheet;
 mod search;
-mod table;
 mod together;
 #[cfg(feature = "serde")]
 mod version_1;

@@ -4,7 +4,7 @@
 //! ahead any row has run. `docs/proofs/shared-examples.md` proves the rules.
 
 use super::books::{Books, Hurdle, Round};
-use super::table::Status;
+use super::scoresheet::Status;
 use crate::record::scores::{Account, Bound, share_after};
 
 /// The share of delta for the accounts of single pairs, without a tolerance and with one.
@@ -19,7 +19,7 @@ const STICKINESS: f64 = 0.5;
 /// Bets that an arm is behind another.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Duel {
+struct PairAccount {
     against: usize,
     account: Account,
 }
@@ -32,18 +32,18 @@ struct Lane {
     cohort: usize,
     /// Bets that it is behind the champion of each example, or the hurdle. The slope is of the
     /// latest champion's examples alone.
-    behind: Duel,
+    behind: PairAccount,
     /// Bets that it is ahead of the hurdle.
     ahead: Account,
     /// Bets that it is behind each of the leaders, on all of their examples.
-    duels: Vec<Duel>,
+    duels: Vec<PairAccount>,
     /// Whether the answer needs more of its scores.
     is_open: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Race {
+pub(super) struct Lockstep {
     lanes: Vec<Lane>,
     /// The order that is being followed.
     order: usize,
@@ -53,7 +53,7 @@ pub(super) struct Race {
     is_leader: Vec<bool>,
 }
 
-impl Race {
+impl Lockstep {
     pub(super) fn reset(&mut self, arms: usize) {
         self.lanes.truncate(arms);
         for lane in &mut self.lanes {
@@ -198,7 +198,7 @@ impl Race {
             let place = duels.partition_point(|duel| duel.against < leader);
             if duels.get(place).is_none_or(|duel| duel.against != leader) {
                 let (against, account) = (leader, Account::default());
-                duels.insert(place, Duel { against, account });
+                duels.insert(place, PairAccount { against, account });
             }
             let (account, other) = (&mut duels[place].account, &books.table.rows[leader]);
             let shared = row.sample().iter().zip(other.sample()).skip(account.seen);
@@ -222,7 +222,7 @@ impl Race {
         let (rows, width) = (&books.table.rows, books.range().width);
         let tolerance = books.goal.epsilon / width;
         let is_current = self.is_current(books, arm) && books.goal.top == 1;
-        let Duel { against, account } = &mut self.lanes[arm].behind;
+        let PairAccount { against, account } = &mut self.lanes[arm].behind;
         loop {
             let slack = if *against == books.answer[0] {
                 tolerance
@@ -336,7 +336,7 @@ impl Race {
             // Winnings carry over only from the point at which the order was given up.
             if row.order != former || lane.behind.account.seen != frontier {
                 (lane.cohort, lane.ahead, lane.behind) =
-                    (newest, Account::default(), Duel::default());
+                    (newest, Account::default(), PairAccount::default());
             }
             lane.behind.account = Account::carrying(lane.behind.account.bound);
             lane.ahead = Account::carrying(lane.ahead.bound);
@@ -349,7 +349,8 @@ impl Race {
 
     pub(super) fn is_intact(&self, books: &Books) -> bool {
         let (arms, cohorts) = (books.arms(), books.cohorts.len());
-        let is_possible = |duel: &Duel| -> bool { duel.against < arms && duel.account.is_intact() };
+        let is_possible =
+            |duel: &PairAccount| -> bool { duel.against < arms && duel.account.is_intact() };
         let fits = |lane: &Lane| -> bool {
             lane.cohort < cohorts
                 && lane.ahead.is_intact()

@@ -3,7 +3,7 @@
 use super::field::Field;
 use crate::error::{Result, require_intact};
 use crate::outcome::Question;
-use crate::record::{Duel, RESERVE, odds_after_changes};
+use crate::record::{Precedence, RESERVE, odds_after_changes};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What has been proved. A claim stays proved, whatever rewards come later.
@@ -21,7 +21,7 @@ pub(super) struct Claims {
     /// The certified answer.
     answer: Option<BTreeSet<usize>>,
     #[cfg_attr(feature = "serde", serde(skip))]
-    duel: Duel,
+    duel: Precedence,
 }
 
 impl Claims {

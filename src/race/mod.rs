@@ -15,8 +15,8 @@ mod normality;
 mod pace;
 mod rule;
 mod screen;
+mod seating;
 mod shares;
-mod shortlist;
 #[cfg(test)]
 mod tests;
 mod wager;
@@ -24,7 +24,7 @@ mod wager;
 pub(crate) use duel::FEW_ARMS;
 
 use crate::algorithm::{Report, SearchRng};
-use crate::blocks::{Block, Books, Event, Method, Plan};
+use crate::blocks::{Allotment, Block, Books, Event, Method};
 use crate::confidence::RewardModel;
 use crate::error::{Result, require_intact};
 use crate::outcome::{Scope, StopReason};
@@ -100,7 +100,7 @@ impl Method for Race {
         Ok(())
     }
 
-    fn plan(&mut self, books: &Books, plan: &mut Plan, rng: &mut SearchRng) {
+    fn plan(&mut self, books: &Books, plan: &mut Allotment, rng: &mut SearchRng) {
         self.recover(books);
         if plan.is_empty() || self.pace.is_period_over(books) {
             plan.clear();

@@ -3,7 +3,7 @@
 use super::duel::Duel;
 use super::pace::Pace;
 use super::screen::{Screen, control};
-use super::shortlist::{Fate, Shortlist};
+use super::seating::{Fate, Seating};
 use super::wager::Wager;
 use crate::blocks::Books;
 use crate::outcome::Question;
@@ -12,7 +12,7 @@ use crate::outcome::Question;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Rule {
     Best(Duel),
-    Top(Shortlist),
+    Top(Seating),
     Bar(Screen),
 }
 
@@ -35,7 +35,7 @@ impl Rule {
     pub(super) fn begin(&mut self, books: &Books, capital: f64) {
         if !self.suits(books) {
             *self = match books.goal.question {
-                Question::Best => Self::Top(Shortlist::default()),
+                Question::Best => Self::Top(Seating::default()),
                 _ => Self::Bar(Screen::default()),
             };
         }

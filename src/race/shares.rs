@@ -5,9 +5,9 @@ use super::estimates::{Belief, Estimates};
 use super::model;
 use super::normality::Normality;
 use super::screen::{Screen, control};
-use super::shortlist::{Fate, Shortlist};
+use super::seating::{Fate, Seating};
 use crate::algorithm::SearchRng;
-use crate::blocks::{Books, Plan};
+use crate::blocks::{Allotment, Books};
 use crate::confidence::RewardModel;
 use crate::numeric::rough_log2;
 use rand::RngExt;
@@ -80,13 +80,13 @@ impl Sharing<'_> {
         self.is_even() && self.books.goal.least_share > 0.0
     }
 
-    pub(super) fn evenly(&self, is_open: impl Fn(usize) -> bool, plan: &mut Plan) {
+    pub(super) fn evenly(&self, is_open: impl Fn(usize) -> bool, plan: &mut Allotment) {
         let is_wanted = |&arm: &usize| -> bool { is_open(arm) || self.normality.is_suspect(arm) };
         (self.books.available().filter(is_wanted)).for_each(|arm| plan.give(arm, 1));
     }
 
     /// Adds the arm that those in the plan are each compared with.
-    fn add_centre(&self, centre: usize, plan: &mut Plan) {
+    fn add_centre(&self, centre: usize, plan: &mut Allotment) {
         let (books, own) = (self.books, self.estimates.belief(centre).variance);
         let need = |(arm, weight): (usize, u32)| -> f64 {
             let noise = own / self.estimates.belief(arm).variance;
@@ -110,9 +110,9 @@ impl Sharing<'_> {
     /// Nothing can be compared while an open arm is paused. `means` is a buffer.
     pub(super) fn for_shortlist(
         &self,
-        shortlist: &Shortlist,
+        shortlist: &Seating,
         means: &mut Vec<(usize, f64)>,
-        plan: &mut Plan,
+        plan: &mut Allotment,
     ) {
         let books = self.books;
         if !(shortlist.having(Fate::Open)).all(|arm| books.is_available(arm)) {
@@ -143,7 +143,7 @@ impl Sharing<'_> {
         }
     }
 
-    pub(super) fn for_screen(&self, screen: &Screen, plan: &mut Plan) {
+    pub(super) fn for_screen(&self, screen: &Screen, plan: &mut Allotment) {
         let books = self.books;
         let Some(control) = control(books) else {
             return self.evenly(|arm| screen.is_open(arm, books), plan);
@@ -168,7 +168,7 @@ impl Sharing<'_> {
         &self,
         duel: &Duel,
         wishes: &mut Vec<(usize, f64)>,
-        plan: &mut Plan,
+        plan: &mut Allotment,
         rng: &mut SearchRng,
     ) {
         let mean = |arm: usize| -> f64 { self.estimates.belief(arm).mean };

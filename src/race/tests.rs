@@ -3,7 +3,7 @@
 use super::Race;
 use super::estimates::{Belief, Estimates};
 use super::pace::Pace;
-use super::shortlist::Shortlist;
+use super::seating::Seating;
 use super::wager::Wager;
 use crate::algorithm::Goal;
 use crate::blocks::{Block, BlockSearch, Books};
@@ -190,7 +190,7 @@ fn the_parts_of_a_pair_in_a_shortlist_make_a_fair_bet() {
     for (problem, blocks, slack, _) in cases() {
         let mean = |slack: f64| {
             expected(problem, &blocks, |wager| {
-                let mut shortlist = Shortlist::default();
+                let mut shortlist = Seating::default();
                 shortlist.reset(wager.books, -99.0);
                 shortlist.settle(wager, &mut Pace::default());
                 let half = 0.5 * wager.estimates.scaled(slack);

@@ -24,7 +24,7 @@ pub(crate) use intervals::{quotient, widest_gap};
 pub(crate) use normal::least_normal_mean;
 pub(crate) use reading::{LEVEL_SHARE, Reading};
 pub(crate) use samples::{
-    Duel, Estimate, MOST_PER_ROUND, MOST_REWARDS, RESERVE, Samples, Series, check_pairs,
+    Estimate, MOST_PER_ROUND, MOST_REWARDS, Precedence, RESERVE, Samples, Series, check_pairs,
     odds_after_changes,
 };
 

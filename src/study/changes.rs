@@ -25,7 +25,7 @@ impl<A: Algorithm> Study<A> {
     /// ```
     ///
     /// # Errors
-    /// If the algorithm is not a front door, or the total would pass [`MAX_PULLS`].
+    /// If the algorithm does not support it, or the total would pass [`MAX_PULLS`].
     pub fn extend(&mut self, pulls: u64) -> Result<()> {
         match check_size("pulls", pulls, MAX_PULLS)? {
             0 => Ok(()),
@@ -40,7 +40,7 @@ impl<A: Algorithm> Study<A> {
     /// [extending](Self::extend).
     ///
     /// # Errors
-    /// If the algorithm is not a front door, its arms have costs, or there would be too many arms.
+    /// If the algorithm does not support it, its arms have costs, or there would be too many arms.
     pub fn add_arms(&mut self, count: usize) -> Result<Range<usize>> {
         let before = self.problem.arms();
         let arms = check_arms(before.saturating_add(count))?;
@@ -64,7 +64,7 @@ impl<A: Algorithm> Study<A> {
     /// otherwise handed out when the arm is resumed.
     ///
     /// # Errors
-    /// If the algorithm is not a front door, there is no such arm, or no other is available.
+    /// If the algorithm does not support it, there is no such arm, or no other is available.
     pub fn pause(&mut self, arm: usize) -> Result<()> {
         if self.is_available(check_arm(arm, self.problem.arms())?) {
             self.require_another_available("pausing an arm", 1)?;
@@ -165,7 +165,7 @@ impl<A: Algorithm> Study<A> {
     /// and the score. None of them is asked for again, and they use none of the budget or the cap.
     ///
     /// # Errors
-    /// If the algorithm is not a front door, the study is not [fresh](Self::is_fresh), or the
+    /// If the algorithm does not support it, the study is not [fresh](Self::is_fresh), or the
     /// problem has no shared examples. If an arm or an example is unknown, a pair of them is listed
     /// twice, or a score is outside the model.
     pub fn start_from_scores<T: Reward<K>, K>(
@@ -202,7 +202,7 @@ impl<A: Algorithm> Study<A> {
     /// among them. On a clipped problem they are totals of clipped rewards.
     ///
     /// # Errors
-    /// If the algorithm is not a front door, the study is not [fresh](Self::is_fresh), the problem
+    /// If the algorithm does not support it, the study is not [fresh](Self::is_fresh), the problem
     /// is not about stationary means, or the totals do not fit the arms and the model.
     pub fn start_from_totals(&mut self, totals: &[Summary]) -> Result<()> {
         let (subject, problem) = ("a start from totals", self.problem);

@@ -1,5 +1,7 @@
 //! The mistakes of a first attempt get a message that names the fix.
 
+use crate::support::rng;
+use bestarm::convex::{PowerFunction, SignSearch};
 use bestarm::prelude::*;
 
 fn refusal(algorithm: impl Algorithm) -> String {
@@ -11,6 +13,25 @@ fn refusal(algorithm: impl Algorithm) -> String {
 fn a_confidence_is_not_taken_for_delta() {
     assert!(refusal(with_confidence(0.95)).contains("0.05 for 95% confidence"));
     assert!(Study::new(with_confidence(0.5), Problem::binary(3), 1).is_ok());
+}
+
+#[test]
+fn every_kind_of_certificate_refuses_a_confidence_and_an_epsilon_as_wide_as_the_range() {
+    let (arms, examples) = (Problem::binary(3), Problem::binary(3).shared_examples(50));
+    for (delta, epsilon, cause) in [(0.95, 0.0, "95% confidence"), (0.05, 2.0, "reward range")] {
+        for (algorithm, problem) in [
+            (with_confidence(delta).epsilon(epsilon).boxed(), arms),
+            (with_confidence(delta).epsilon(epsilon).boxed(), examples),
+            (TopTwo::new(delta).epsilon(epsilon).boxed(), arms),
+            (PairedRacing::new(delta).epsilon(epsilon).boxed(), examples),
+        ] {
+            let error = Study::new(algorithm, problem, 1).err().unwrap();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+    }
+    let mut parabola = PowerFunction::quadratic(2.0, 0.3, 0.1).unwrap();
+    let minimum = SignSearch::new(0.01, 0.95).run(&mut parabola, -1.0..=1.0, &mut rng(1));
+    assert!(minimum.unwrap_err().to_string().contains("95% confidence"));
 }
 
 #[test]

@@ -58,6 +58,24 @@ fn a_machine_that_slows_steadily_hides_nothing() {
 }
 
 #[test]
+fn a_slowing_machine_does_not_fool_the_certifying_algorithms_that_work_in_rounds() {
+    for algorithm in [
+        UniformExploration::new(0.05).boxed(),
+        SuccessiveElimination::new(0.05).boxed(),
+        NaivePac::new(0.05).epsilon(1.0).boxed(),
+        MedianElimination::new(0.05).epsilon(1.0).boxed(),
+        ExponentialGapElimination::new(0.05).boxed(),
+    ] {
+        for seed in 0..20 {
+            let mut clock = 0..;
+            let timed = from_fn(4, |arm| milliseconds(arm, clock.next().unwrap()));
+            let outcome = algorithm.run(&mut timed.subgaussian(2.0).minimize(), &mut rng(seed));
+            assert_eq!(outcome.unwrap().certified(), Some(2));
+        }
+    }
+}
+
+#[test]
 fn batches_would_be_fooled_by_that_machine() {
     let wrong = (0..50).filter(|&seed| {
         let mut clock = 0..;

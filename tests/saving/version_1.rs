@@ -94,8 +94,15 @@ fn assert_finishes(study: &mut dyn AnyStudy, fixture: &Fixture, survives: bool) 
         (!pays || delta <= 0.5).then_some((delta, epsilon, rank))
     });
     let is_void = end.certificate.is_some() && proved.is_none();
-    let stop = if is_void { StopReason::Completed } else { end.stop };
-    assert_eq!((outcome.stop_reason(), outcome.top().len()), (stop, end.top.len()));
+    let stop = if is_void {
+        StopReason::Completed
+    } else {
+        end.stop
+    };
+    assert_eq!(
+        (outcome.stop_reason(), outcome.top().len()),
+        (stop, end.top.len())
+    );
     // The sampling may differ, but a study neither starts afresh nor loses its limit.
     match end.stop {
         StopReason::Certified => assert!(outcome.pulls() <= 2 * end.pulls + 50),

@@ -2,7 +2,7 @@
 
 use super::evidence::Evidence;
 use super::prior::Prior;
-use super::tally::{Scale, Tally};
+use super::standardized::{Scale, Standardized};
 use super::veto::HeadToHead;
 use crate::algorithm::{Report, Standing};
 use crate::blocks::Books;
@@ -25,7 +25,7 @@ struct Tallies<'a> {
 
 impl Tallies<'_> {
     #[inline]
-    fn of(self, arm: usize, standing: &Standing) -> Tally {
+    fn of(self, arm: usize, standing: &Standing) -> Standardized {
         match self.levelled {
             Some(evidence) => evidence.tallies[arm],
             None => self.scale.tally(&standing.rewards),
@@ -43,7 +43,7 @@ pub(super) fn answer(books: &Books, levelled: Option<&Evidence>, report: &mut Re
     let tallies = Tallies { levelled, scale };
     if let Some(evidence) = levelled {
         let (rewards, mean) = evidence.average(books);
-        let estimate = |tally: &Tally| -> f64 {
+        let estimate = |tally: &Standardized| -> f64 {
             match tally.count > 0.0 {
                 true => rewards.mean() + scale.restore(tally.mean - mean),
                 false => f64::NAN,

@@ -1,10 +1,10 @@
 //! How much each arm matters to the question, and so how many of the next pulls it gets.
 
+use super::askers::Askers;
 use super::demand::{Demand, Demands};
 use super::evidence::Evidence;
 use super::prior::Belief;
-use super::shortlist::Shortlist;
-use super::tally::{larger, smaller};
+use super::standardized::{larger, smaller};
 use crate::blocks::Books;
 use crate::numeric::rough_log2;
 use crate::outcome::Question;
@@ -153,7 +153,7 @@ impl<'a> Contest<'a> {
         leader
     }
 
-    pub fn bar(&self, shortlist: &Shortlist, means: &mut Vec<f64>) -> Bar {
+    pub fn bar(&self, shortlist: &Askers, means: &mut Vec<f64>) -> Bar {
         let (books, evidence) = (self.books, self.evidence);
         let even = evidence.prior.variance * books.arms() as f64 / evidence.rewards;
         let line = |height: f64| -> Bar {
@@ -201,7 +201,7 @@ impl<'a> Contest<'a> {
         &self,
         bar: Bar,
         objectors: &[usize],
-        shortlist: &mut Shortlist,
+        shortlist: &mut Askers,
         demands: &mut Demands,
     ) -> f64 {
         let (books, prior, stage) = (self.books, &self.evidence.prior, self.stage);

@@ -1,8 +1,8 @@
 //! Sharing a block among the arms that ask for it.
 
-use super::tally::{larger, smaller};
+use super::standardized::{larger, smaller};
 use crate::algorithm::SearchRng;
-use crate::blocks::{Books, Plan};
+use crate::blocks::{Allotment, Books};
 use crate::record::Dealing;
 use rand::RngExt;
 
@@ -145,7 +145,7 @@ impl Demands {
     }
 
     /// Plans a block that costs about `length`, in the proportions of the fixed demands.
-    pub fn deal(&self, length: f64, books: &Books, plan: &mut Plan, rng: &mut SearchRng) {
+    pub fn deal(&self, length: f64, books: &Books, plan: &mut Allotment, rng: &mut SearchRng) {
         let pulls_of =
             |demand: &Demand| -> f64 { f64::from(demand.most) / books.cost(demand.arm as usize) };
         let (mut spend, mut wanted, mut cheapest, mut dearest) = (0.0, 0.0, f64::MAX, 0.0);

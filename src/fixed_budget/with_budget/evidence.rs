@@ -1,7 +1,7 @@
 //! Each arm's rewards with the level of their blocks taken out.
 
 use super::prior::Prior;
-use super::tally::{Scale, Tally};
+use super::standardized::{Scale, Standardized};
 use crate::blocks::Books;
 use crate::record::Cell;
 use crate::stats::Summary;
@@ -35,7 +35,7 @@ const REFIT_REWARDS: f64 = 16.0;
 pub(super) struct Evidence {
     pub scale: Scale,
     /// One for each arm, or none before it is built.
-    pub tallies: Vec<Tally>,
+    pub tallies: Vec<Standardized>,
     pub prior: Prior,
     /// The rewards in the tallies, now and when the prior was fitted.
     pub rewards: f64,
@@ -61,7 +61,7 @@ impl Evidence {
     pub fn rebuild(&mut self, books: &Books, have_levels: bool) {
         let mut tallies = std::mem::take(&mut self.tallies);
         tallies.clear();
-        tallies.resize(books.arms(), Tally::default());
+        tallies.resize(books.arms(), Standardized::default());
         *self = Self {
             tallies,
             ..Self::default()
@@ -151,7 +151,7 @@ impl Evidence {
 
     /// All rewards together, and their mean in the tallies: one point on both scales.
     pub fn average(&self, books: &Books) -> (Summary, f64) {
-        let (mut rewards, mut levelled) = (Summary::EMPTY, Tally::default());
+        let (mut rewards, mut levelled) = (Summary::EMPTY, Standardized::default());
         for (arm, &tally) in self.tallies.iter().enumerate() {
             rewards.merge(books.rewards(arm));
             levelled.absorb(tally, 0.0);

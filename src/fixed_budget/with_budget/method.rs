@@ -1,14 +1,14 @@
 //! The course of a run on a budget: screening, then blocks that favour the arms in doubt.
 
 use super::answer::answer;
+use super::askers::Askers;
 use super::contest::{Contest, Stage};
 use super::demand::{Demand, Demands};
 use super::evidence::{Evidence, has_earlier_totals};
-use super::shortlist::Shortlist;
-use super::tally::Tally;
+use super::standardized::Standardized;
 use super::veto::{HeadToHead, Objectors};
 use crate::algorithm::{Report, SearchRng};
-use crate::blocks::{Block, Books, Event, Method, Plan};
+use crate::blocks::{Allotment, Block, Books, Event, Method};
 use crate::error::{Result, require_intact};
 use crate::outcome::Question;
 use crate::record::Dealing;
@@ -41,7 +41,7 @@ pub struct Challenge {
     #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
     objectors: Objectors,
     #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
-    shortlist: Shortlist,
+    shortlist: Askers,
     #[cfg_attr(feature = "serde", serde(skip))]
     demands: Demands,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -69,7 +69,7 @@ impl Challenge {
     }
 
     /// Plans rounds of the arms that lack their screening pulls, if any do.
-    fn screen(&mut self, books: &Books, stage: Stage, plan: &mut Plan) -> bool {
+    fn screen(&mut self, books: &Books, stage: Stage, plan: &mut Allotment) -> bool {
         let wanted = screening_pulls(books);
         if self.screened >= wanted {
             return false;
@@ -150,7 +150,7 @@ impl Method for Challenge {
         Ok(())
     }
 
-    fn plan(&mut self, books: &Books, plan: &mut Plan, rng: &mut SearchRng) {
+    fn plan(&mut self, books: &Books, plan: &mut Allotment, rng: &mut SearchRng) {
         self.build_if_lost(books);
         plan.clear();
         plan.dealing = Dealing::Rounds;
@@ -198,7 +198,7 @@ impl Method for Challenge {
         self.shortlist.clear();
         match event {
             Event::Joined(first) if self.evidence.tallies.len() == first => {
-                (self.evidence.tallies).resize(books.arms(), Tally::default());
+                (self.evidence.tallies).resize(books.arms(), Standardized::default());
             }
             Event::Retired(_) if self.evidence.is_built(books) => self.evidence.refit(books),
             Event::Rescheduled => {}

@@ -1,13 +1,13 @@
 //! The fixed-budget front door.
 
 mod answer;
+mod askers;
 mod contest;
 mod demand;
 mod evidence;
 mod method;
 mod prior;
-mod shortlist;
-mod tally;
+mod standardized;
 mod veto;
 
 use crate::algorithm::{Algorithm, FixedBudgetAlgo, Goal, inherent_run};

@@ -1,6 +1,6 @@
 //! What the arms together say about each one: a prior on its mean and its variance.
 
-use super::tally::{Tally, larger};
+use super::standardized::{Standardized, larger};
 
 /// An arm's variance starts from this many imagined rewards of the typical variance.
 const IMAGINED_REWARDS: f64 = 20.0;
@@ -67,7 +67,7 @@ struct Pool {
 
 impl Pool {
     #[inline]
-    fn add(&mut self, tally: Tally, weight: f64) {
+    fn add(&mut self, tally: Standardized, weight: f64) {
         self.squares += weight * tally.squares;
         self.freedom += weight * tally.freedom();
     }
@@ -79,14 +79,14 @@ impl Pool {
 
 impl Prior {
     /// Fits by maximum likelihood, which adaptive sampling does not mislead.
-    pub fn fit(tallies: &[Tally], is_in_play: impl Fn(usize) -> bool) -> Self {
+    pub fn fit(tallies: &[Standardized], is_in_play: impl Fn(usize) -> bool) -> Self {
         let seen = (tallies.iter().enumerate())
             .filter(|&(arm, tally)| tally.count > 0.0 && is_in_play(arm))
             .map(|(_, &tally)| tally);
         Self::of(seen)
     }
 
-    pub fn of(seen: impl Iterator<Item = Tally> + Clone) -> Self {
+    pub fn of(seen: impl Iterator<Item = Standardized> + Clone) -> Self {
         let (mut arms, mut noisy_arms, mut pulls) = (0.0, 0.0, 0.0);
         let (mut best_noisy, mut tame_variance) = (f64::MIN, 0.0);
         let mut total = 0.0;
@@ -124,7 +124,12 @@ impl Prior {
         prior
     }
 
-    fn fit_means(&mut self, seen: impl Iterator<Item = Tally> + Clone, arms: f64, noise: f64) {
+    fn fit_means(
+        &mut self,
+        seen: impl Iterator<Item = Standardized> + Clone,
+        arms: f64,
+        noise: f64,
+    ) {
         let mut error = 0.0;
         for _ in 0..SCORING_STEPS {
             let (mut weights, mut squared_weights, mut pull, mut scatter) = (0.0, 0.0, 0.0, 0.0);
@@ -159,7 +164,7 @@ impl Prior {
 
     /// The posterior of an arm that has rewards.
     #[inline]
-    pub fn belief(&self, tally: Tally, doubt: f64) -> Belief {
+    pub fn belief(&self, tally: Standardized, doubt: f64) -> Belief {
         let (weight, freedom) = (tally.count + doubt, tally.count - 1.0 + IMAGINED_REWARDS);
         let reciprocal = 1.0 / (weight * freedom);
         let own = (tally.squares + IMAGINED_REWARDS * self.variance) * (reciprocal * weight);

@@ -3,7 +3,7 @@
 use super::answer::best_of;
 use super::evidence::has_earlier_totals;
 use super::method::screening_pulls;
-use super::tally::Scale;
+use super::standardized::Scale;
 use crate::algorithm::Standing;
 use crate::blocks::Books;
 use crate::outcome::Question;

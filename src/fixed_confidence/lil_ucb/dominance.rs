@@ -1,6 +1,6 @@
 //! The stopping rule of lil'UCB.
 
-use super::index::{Constants, LilIndex};
+use super::index::{LilIndex, Tuning};
 use crate::error::Result;
 use crate::fixed_confidence::lil_radius::LilRadius;
 use crate::outcome::Guarantee;
@@ -18,7 +18,7 @@ use crate::strategy::{StoppingRule, Tally};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Dominance {
     delta: f64,
-    constants: Constants,
+    constants: Tuning,
     lambda: f64,
     /// The rewards of retired arms, which do not count.
     retired: u64,
@@ -32,7 +32,7 @@ pub struct Dominance {
 }
 
 impl Dominance {
-    pub(super) fn new(delta: f64, constants: Constants) -> Self {
+    pub(super) fn new(delta: f64, constants: Tuning) -> Self {
         Self {
             delta,
             constants,
@@ -70,7 +70,7 @@ impl StoppingRule<IndexPolicy<LilIndex>> for Dominance {
     }
 
     fn is_heuristic(&self) -> bool {
-        self.constants != Constants::Proven
+        self.constants != Tuning::Proven
     }
 
     fn survives_retirements(&self) -> bool {
@@ -79,9 +79,9 @@ impl StoppingRule<IndexPolicy<LilIndex>> for Dominance {
 
     fn prepare(&mut self, tally: &Tally) -> Result<()> {
         self.lambda = match self.constants {
-            Constants::Proven => 16.0,
-            Constants::Heuristic => 1.0 + 10.0 / tally.arms() as f64,
-            Constants::Original => 9.0,
+            Tuning::Proven => 16.0,
+            Tuning::Heuristic => 1.0 + 10.0 / tally.arms() as f64,
+            Tuning::Original => 9.0,
         };
         Ok(())
     }
@@ -91,7 +91,7 @@ impl StoppingRule<IndexPolicy<LilIndex>> for Dominance {
         self.retired = tally.total_told() - counts.sum::<u64>();
         // The main proof leaves a twelfth of delta, for both sides of every arm.
         let shares = 24.0 * tally.arms() as f64;
-        let is_needed = self.constants == Constants::Proven && tally.active().len() < tally.arms();
+        let is_needed = self.constants == Tuning::Proven && tally.active().len() < tally.arms();
         let sigma = tally.setting().model().and_then(|model| model.sigma());
         self.clearance = sigma
             .filter(|_| is_needed)

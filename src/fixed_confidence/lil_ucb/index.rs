@@ -8,13 +8,13 @@ use crate::strategy::sampling::Index;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Constants {
+pub(super) enum Tuning {
     Proven,
     Heuristic,
     Original,
 }
 
-impl Constants {
+impl Tuning {
     /// What is added to the mean.
     pub(super) fn bonus(self, delta: f64, sigma: f64) -> LilRadius {
         match self {
@@ -38,14 +38,14 @@ impl Constants {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LilIndex {
     delta: f64,
-    constants: Constants,
+    constants: Tuning,
     bonus: LilRadius,
     /// Means are measured from here, so that an offset cannot round the bonus away.
     origin: f64,
 }
 
 impl LilIndex {
-    pub(super) fn new(delta: f64, constants: Constants) -> Self {
+    pub(super) fn new(delta: f64, constants: Tuning) -> Self {
         Self {
             delta,
             constants,

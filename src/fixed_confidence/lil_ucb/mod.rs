@@ -13,7 +13,7 @@ use crate::outcome::Guarantee;
 use crate::strategy::sampling::IndexPolicy;
 use crate::strategy::{MostPulled, Strategy, StrategySearch, options};
 use dominance::Dominance;
-use index::{Constants, LilIndex};
+use index::{LilIndex, Tuning};
 
 /// Pulls the arm with the highest upper confidence bound, until one arm has most of the pulls.
 ///
@@ -57,7 +57,7 @@ use index::{Constants, LilIndex};
 pub struct LilUcb {
     goal: Guarantee,
     max_pulls: u64,
-    constants: Constants,
+    constants: Tuning,
 }
 
 impl LilUcb {
@@ -66,7 +66,7 @@ impl LilUcb {
         Self {
             goal: Guarantee::best_arm(delta),
             max_pulls: DEFAULT_MAX_PULLS,
-            constants: Constants::Proven,
+            constants: Tuning::Proven,
         }
     }
 
@@ -78,7 +78,7 @@ impl LilUcb {
     #[must_use]
     pub fn heuristic(self) -> Self {
         Self {
-            constants: Constants::Heuristic,
+            constants: Tuning::Heuristic,
             ..self
         }
     }
@@ -88,7 +88,7 @@ impl LilUcb {
     #[must_use]
     pub fn unproven_original(self) -> Self {
         Self {
-            constants: Constants::Original,
+            constants: Tuning::Original,
             ..self
         }
     }
@@ -102,7 +102,7 @@ impl LilUcb {
     /// # Errors
     /// If a parameter makes no sense, the constants are not the proven ones, or the best arms tie.
     pub fn pull_bound(&self, gaps: &Gaps, sigma: f64) -> Result<u64> {
-        let is_proven = self.constants == Constants::Proven;
+        let is_proven = self.constants == Tuning::Proven;
         require_condition("the bound of lil'UCB", is_proven, "the proven constants")?;
         gaps.require_unique_best("the bound of lil'UCB")?;
         if deciding_gap(self.goal, gaps, sigma)?.is_none() {

@@ -22,8 +22,8 @@ pub(super) use parts::LucbParts;
 /// delta / 2(n - k) for a lower bound, and delta / 2k for an upper one.
 ///
 /// # Guarantee
-/// On rewards that are in a range or subgaussian, the chance of certifying an arm more than
-/// `epsilon` below the k-th best is at most `delta`.
+/// On rewards that do not drift, and are in a range or subgaussian, the chance of certifying an arm
+/// more than `epsilon` below the k-th best is at most `delta`.
 ///
 /// # Example
 /// ```

@@ -4,7 +4,7 @@ use super::ExampleSearch;
 use crate::algorithm::Change;
 use crate::error::{Error, MAX_PULLS, Result, check_arm, check_size, require_condition};
 use crate::outcome::StopReason;
-use crate::paired::table::{Row, Status};
+use crate::paired::scoresheet::{Row, Status};
 
 impl ExampleSearch {
     pub(super) fn apply(&mut self, change: Change<'_>) -> Result<()> {

@@ -9,8 +9,8 @@ use super::apart::Bounds;
 use super::books::{Books, Round};
 use super::budget::Spender;
 use super::fit::Fit;
-use super::table::Table;
-use super::together::Race;
+use super::scoresheet::Scoresheet;
+use super::together::Lockstep;
 use crate::algorithm::{Change, Goal, Pull, Report, Search, Step};
 use crate::error::{Error, MAX_ARMS, Result, check_budget, check_size};
 use crate::instance::Setting;
@@ -29,7 +29,7 @@ const MAX_PAIRS: u64 = MAX_ARMS as u64;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Method {
     Budget(#[cfg_attr(feature = "serde", serde(skip))] Spender),
-    Together(Race),
+    Together(Lockstep),
     Apart(Bounds),
 }
 
@@ -73,12 +73,12 @@ impl ExampleSearch {
                 goal,
                 seed,
                 costs: costs.to_vec(),
-                table: Table::default(),
+                table: Scoresheet::default(),
                 cohorts: Vec::new(),
                 answer: Vec::new(),
                 fit: Fit::default(),
             },
-            method: Method::Together(Race::default()),
+            method: Method::Together(Lockstep::default()),
             stop: StopReason::Running,
             first_limit: goal.limit,
             keeps_one_order,
@@ -129,7 +129,7 @@ impl ExampleSearch {
             (Method::Together(race), Some(false)) => race.reset(self.books.setting.arms()),
             (Method::Apart(bounds), Some(true)) => bounds.reset(),
             (method, None) => *method = Method::Budget(Spender::default()),
-            (method, Some(false)) => *method = Method::Together(Race::default()),
+            (method, Some(false)) => *method = Method::Together(Lockstep::default()),
             (method, Some(true)) => *method = Method::Apart(Bounds::default()),
         }
     }

@@ -4,7 +4,7 @@ use super::{ExampleSearch, Method};
 use crate::algorithm::Pull;
 use crate::outcome::StopReason;
 use crate::paired::budget::Spender;
-use crate::paired::table::Status;
+use crate::paired::scoresheet::Status;
 
 impl ExampleSearch {
     /// What is left of the budget or the cap.

@@ -4,7 +4,7 @@ use super::{ExampleSearch, Method};
 use crate::algorithm::{Pull, Search};
 use crate::error::{Result, check_budget, require_intact};
 use crate::instance::Setting;
-use crate::paired::table::{Row, Status};
+use crate::paired::scoresheet::{Row, Status};
 
 impl ExampleSearch {
     pub(super) fn check_restored(&self, setting: Setting, outstanding: &[Pull]) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Intervals for quantiles and their gaps, which hold at any time.
 
 use super::ranks::{CountBet, Quantile, first_count, ranked};
-use super::{Duel, Samples, Series};
+use super::{Precedence, Samples, Series};
 use crate::confidence::Interval;
 use crate::error::{Result, check_arm, check_delta, check_size, require_condition};
 use crate::instance::Setting;
@@ -136,7 +136,7 @@ impl Samples {
         } else if self.is_empty() {
             return Ok(UNBOUNDED);
         }
-        let mut duel = Duel::default();
+        let mut duel = Precedence::default();
         let mut lead = |leader: usize, rival: usize| -> f64 {
             duel.load(self, leader, rival)
                 .rescale(scale)
@@ -171,7 +171,7 @@ impl Samples {
         } else {
             pairs as f64 / ((1.0 - RESERVE) * delta)
         };
-        let (mut duel, mut epsilon) = (Duel::default(), 0.0_f64);
+        let (mut duel, mut epsilon) = (Precedence::default(), 0.0_f64);
         for &leader in leaders {
             for &challenger in challengers {
                 let lead = duel

@@ -1,14 +1,14 @@
 //! Every reward of a run that judges arms by a quantile, by the round in which it was dealt.
 
-mod duel;
 mod estimates;
 mod gaps;
+mod precedence;
 mod ranks;
 mod series;
 
-pub(crate) use duel::Duel;
 pub(crate) use estimates::Estimate;
 pub(crate) use gaps::{RESERVE, check_pairs, odds_after_changes};
+pub(crate) use precedence::Precedence;
 pub(crate) use series::{MOST_PER_ROUND, Series};
 
 use crate::error::{Result, require_intact};

@@ -11,7 +11,7 @@ const LIFE: f64 = 0.7;
 /// The arms that asked for pulls when all were last asked.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Shortlist {
+pub(super) struct Askers {
     /// In order. It is empty when it has to be drawn up again.
     arms: Vec<u32>,
     /// It serves until this much of the budget is left.
@@ -20,7 +20,7 @@ pub(super) struct Shortlist {
     pub balance: f64,
 }
 
-impl Shortlist {
+impl Askers {
     #[inline]
     pub fn arms(&self) -> impl Iterator<Item = usize> + Clone {
         self.arms.iter().map(|&arm| arm as usize)

@@ -11,14 +11,14 @@ const LARGEST: f64 = 1e60;
 /// Some rewards of one arm, in standard units.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Tally {
+pub(super) struct Standardized {
     pub count: f64,
     pub mean: f64,
     /// The sum of the squared distances from the mean.
     pub squares: f64,
 }
 
-impl Tally {
+impl Standardized {
     /// Adds the rewards of `other`, each less `level`.
     #[inline]
     pub fn absorb(&mut self, other: Self, level: f64) {
@@ -68,12 +68,12 @@ impl Scale {
     }
 
     #[inline]
-    pub fn tally(self, rewards: &Summary) -> Tally {
+    pub fn tally(self, rewards: &Summary) -> Standardized {
         if rewards.count() == 0 {
-            return Tally::default();
+            return Standardized::default();
         }
         let per_unit = self.per_unit();
-        Tally {
+        Standardized {
             count: rewards.weight(),
             mean: self.mean(rewards),
             squares: rounded(rewards.sum_of_squares() * per_unit * per_unit),

@@ -58,7 +58,7 @@ impl Row {
 /// Memory is in proportion to the scores, whatever the number of examples.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Table {
+pub(super) struct Scoresheet {
     pub rows: Vec<Row>,
     pub orders: Vec<Order>,
     /// By arm and example, the scores that are in no row: earlier ones, and those of a former order.
@@ -71,7 +71,7 @@ pub(super) struct Table {
     columns: Vec<Vec<u32>>,
 }
 
-impl Table {
+impl Scoresheet {
     /// Forgets everything, and keeps the buffers of as many `arms` and `orders`.
     pub(super) fn reset(&mut self, arms: usize, orders: usize) {
         self.rows.resize_with(arms, Row::default);

@@ -11,7 +11,7 @@ const SMALLEST_FREE_PART: f64 = 1.0 / 16.0;
 /// Dealing takes four bytes for each unit of weight, so weights should average a few units.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Plan {
+pub struct Allotment {
     weights: Vec<(u32, u32)>,
     /// At least 1. The engine rounds it to whole rounds, and cuts it to the limit.
     pub(crate) pulls: u64,
@@ -20,7 +20,7 @@ pub struct Plan {
     pub(super) is_new: bool,
 }
 
-impl Plan {
+impl Allotment {
     pub(crate) fn clear(&mut self) {
         self.weights.clear();
         self.is_new = true;

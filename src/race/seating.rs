@@ -42,7 +42,7 @@ struct Lane {
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Shortlist {
+pub(super) struct Seating {
     lanes: Vec<Lane>,
     /// The logarithm of each pair's capital.
     capital: f64,
@@ -58,7 +58,7 @@ pub(super) struct Shortlist {
     scores: Vec<(f64, usize)>,
 }
 
-impl Shortlist {
+impl Seating {
     pub(super) fn reset(&mut self, books: &Books, capital: f64) {
         let (top, arms) = (books.goal.top, books.in_play().count());
         let lane = |arm: usize| -> Lane {

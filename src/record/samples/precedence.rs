@@ -45,13 +45,13 @@ struct Stage {
 /// The claim that one arm, the *leader*, is ahead of a *rival*. It keeps its buffers from one
 /// pair to the next.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Duel {
+pub(crate) struct Precedence {
     leader: Hand,
     rival: Hand,
     stages: Vec<Stage>,
 }
 
-impl Duel {
+impl Precedence {
     /// Takes up a pair. A missing result counts against the claim.
     pub(crate) fn load(&mut self, samples: &Samples, leader: usize, rival: usize) -> &mut Self {
         let (ahead, behind) = (&samples.arms[leader], &samples.arms[rival]);
@@ -232,8 +232,8 @@ mod tests {
     use crate::instance::Problem;
     use proptest::prelude::*;
 
-    fn duel(rounds: impl IntoIterator<Item = (f64, f64)>) -> Duel {
-        let mut duel = Duel::default();
+    fn duel(rounds: impl IntoIterator<Item = (f64, f64)>) -> Precedence {
+        let mut duel = Precedence::default();
         (duel.leader.rewards, duel.rival.rewards) = rounds.into_iter().unzip();
         (duel.leader.per_round, duel.rival.per_round) = (1, 1);
         duel
