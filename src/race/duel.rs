@@ -14,20 +14,20 @@ use std::f64::consts::LN_2;
 pub(crate) const FEW_ARMS: usize = 16;
 
 /// The general accounts then keep this part of the capital for each arm beyond the first.
-const GENERAL_PART: f64 = 0.032;
+const GENERAL_PART: f64 = 0.02;
 
 /// A pair is bet on while its backed arm is within the root of this many standard errors of the champion.
-const PLAUSIBLE: f64 = 3.1;
+const PLAUSIBLE: f64 = 4.2;
 
 /// The epsilons that the accounts of pairs and the general accounts aim to gain from their slack.
-const PAIR_SLACK: f64 = 1.6;
-const GENERAL_SLACK: f64 = 1.2;
+const PAIR_SLACK: f64 = 1.7;
+const GENERAL_SLACK: f64 = 1.0;
 
 /// A general account counts on half of its slack once epsilon squared is this many variances.
-const SECURE: f64 = 2.2;
+const SECURE: f64 = 1.4;
 
 /// An arm that has been beaten has to lead by this many standard errors to become the champion.
-const COMEBACK: f64 = 3.2;
+const COMEBACK: f64 = 3.4;
 
 /// A new champion has to lead by up to this many epsilons, since a change forfeits credit. It is
 /// half of that once epsilon squared is `ENTRENCHED` variances of an average arm's mean.

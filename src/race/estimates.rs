@@ -11,14 +11,14 @@ use crate::record::Cell;
 use crate::stats::Summary;
 
 /// An arm's variance starts from this many imagined rewards of the pooled variance.
-const IMAGINED_REWARDS: f64 = 5.7;
+const IMAGINED_REWARDS: f64 = 6.8;
 
 /// In a range, a small variance may rest on rare rewards that take long to show. So the imagined
 /// rewards are as many as it takes to see about this many at the far end.
-const IMAGINED_RARITIES: f64 = 13.0;
+const IMAGINED_RARITIES: f64 = 15.0;
 
 /// The pooled variance starts from one imagined reward with this square.
-const IMAGINED_SQUARE: f64 = 1.0;
+const IMAGINED_SQUARE: f64 = 1.5;
 
 /// A known variance gives way to the pooled one, once that is above it by this over the root of
 /// its degrees of freedom. Chance seldom does that.
@@ -33,7 +33,7 @@ const RECENCY: f64 = 0.3;
 const RARE_REWARDS: f64 = 3.3;
 
 /// A cautious estimate is this many standard errors low.
-const CAUTION: f64 = 0.5;
+const CAUTION: f64 = 0.47;
 
 /// Numbers in the race's unit are kept within this factor of 1, so that their powers are finite.
 const REACH: f64 = 1e30;

@@ -52,7 +52,10 @@ const LEAST_WISH: f64 = 0.049;
 
 /// An arm that has passed is pulled again while it is fewer nats behind than this for each nat by
 /// which its pulls are below the average. So one that passed by bad luck comes back.
-const REVIVAL: f64 = 0.8;
+const REVIVAL: f64 = 0.55;
+
+/// That grows by this much with each such nat, since a pull of the arm then costs next to nothing.
+const LATE_REVIVAL: f64 = 0.12;
 
 /// Where shares have to be equal, a rival takes part for sure from this part of the greatest wish.
 const SURE_WISH: f64 = 0.15;
@@ -243,9 +246,11 @@ impl Sharing<'_> {
             let is_open = (duel.is_open(arm) && !duel.has_passed(arm, centre))
                 || self.normality.is_suspect(arm);
             is_in_doubt |= is_open;
-            let is_revived =
-                || -> bool { pulls < average && behind < REVIVAL * (average / (pulls + 1.0)).ln() };
-            if is_open || self.pulls_all() || is_revived() {
+            let is_revived = || -> bool {
+                let neglect = (average / (pulls + 1.0)).ln();
+                behind < neglect * (REVIVAL + LATE_REVIVAL * neglect)
+            };
+            if is_open || self.pulls_all() || (pulls < average && is_revived()) {
                 let wish = PER_NAT_PULLED * LN_2 * rough_log2(pulls + 1.0)
                     + (PER_NAT_RISEN * nats(observed - ground, count)).min(LARGEST_RISE)
                     - PER_NAT_BEHIND * behind

@@ -11,23 +11,28 @@ use crate::record::log_wealth;
 pub(super) const BOLDEST: f64 = 0.9;
 
 /// Before any reward, the square of a lead is expected to be this part of the noise.
-const LIKELY_LEAD: f64 = 0.023;
+const LIKELY_LEAD: f64 = 0.028;
 
 /// An epsilon says which leads matter: it is at most epsilon squared plus this part.
-const LIKELY_BEYOND_EPSILON: f64 = 0.0094;
+const LIKELY_BEYOND_EPSILON: f64 = 0.006;
 
 /// A far larger lead is believed once its square is this many of its variances.
 const SURPRISING: f64 = 19.0;
 
 /// Even before that, the expected square grows by these parts of the lead's square and variance.
-const PER_LEAD: f64 = 0.019;
-const PER_DOUBT: f64 = 0.035;
+const PER_LEAD: f64 = 0.021;
+const PER_DOUBT: f64 = 0.033;
+
+/// A lead that stays hidden is smaller than expected. Its expected square falls to about this many
+/// of its variances plus this many of its squares, so that the bets of a long run lose little.
+const HIDDEN_DOUBTS: f64 = 1.2;
+const HIDDEN_SQUARES: f64 = 3.6;
 
 /// The aim follows the positive part of the lead: less `AIM_CAUTION` standard errors, rounded off
 /// over the root of `AIM_ROUNDING` of them, and times `AIM_PART`.
-const AIM_CAUTION: f64 = 0.27;
-const AIM_ROUNDING: f64 = 9.3;
-const AIM_PART: f64 = 0.74;
+const AIM_CAUTION: f64 = 0.47;
+const AIM_ROUNDING: f64 = 7.0;
+const AIM_PART: f64 = 0.82;
 
 /// What is believed of a difference, in the race's unit.
 #[derive(Clone, Copy, Debug)]
@@ -127,7 +132,8 @@ impl<'a> Wager<'a> {
     #[inline]
     pub(super) fn aim(&self, Lead { mean, doubt }: Lead, help: f64) -> f64 {
         let square = mean * mean;
-        let likely = self.likely
+        let hidden = HIDDEN_DOUBTS * doubt + HIDDEN_SQUARES * square + help * help;
+        let likely = self.likely * hidden / (self.likely + hidden)
             + PER_LEAD * square
             + PER_DOUBT * doubt
             + (square - SURPRISING * doubt).max(0.0);
