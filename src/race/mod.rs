@@ -47,7 +47,7 @@ pub struct Race {
     void_pulls: u64,
     verdict: StopReason,
     normality: Normality,
-    /// The unit of the estimates, which a shortlist's lanes are in too.
+    /// The unit of the estimates, which a seating's lanes are in too.
     unit: f64,
     #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
     estimates: Estimates,
@@ -113,7 +113,7 @@ impl Method for Race {
             match &self.rule {
                 _ if self.estimates.level.is_none() => sharing.evenly(|_| true, plan),
                 Rule::Best(duel) => sharing.for_duel(duel, &mut self.wishes, plan, rng),
-                Rule::Top(shortlist) => sharing.for_shortlist(shortlist, &mut self.wishes, plan),
+                Rule::Top(seating) => sharing.for_seating(seating, &mut self.wishes, plan),
                 Rule::Bar(screen) => sharing.for_screen(screen, plan),
             }
         }

@@ -41,7 +41,7 @@ impl Rule {
         }
         match self {
             Self::Best(duel) => duel.reset(books, capital),
-            Self::Top(shortlist) => shortlist.reset(books, capital),
+            Self::Top(seating) => seating.reset(books, capital),
             Self::Bar(screen) => screen.reset(books, capital),
         }
     }
@@ -49,7 +49,7 @@ impl Rule {
     pub(super) fn add_arms(&mut self, books: &Books, capital: f64) {
         match self {
             Self::Best(duel) => duel.add_arms(books, capital),
-            Self::Top(shortlist) => shortlist.reset(books, capital),
+            Self::Top(seating) => seating.reset(books, capital),
             Self::Bar(screen) => screen.add_arms(books, capital),
         }
     }
@@ -57,7 +57,7 @@ impl Rule {
     pub(super) fn settle(&mut self, wager: &Wager, pace: &mut Pace) {
         match self {
             Self::Best(duel) => duel.settle(wager, pace),
-            Self::Top(shortlist) => shortlist.settle(wager, pace),
+            Self::Top(seating) => seating.settle(wager, pace),
             Self::Bar(screen) => screen.settle(wager, pace),
         }
     }
@@ -65,7 +65,7 @@ impl Rule {
     pub(super) fn is_decided(&mut self, books: &Books) -> bool {
         match self {
             Self::Best(duel) => duel.is_decided(books),
-            Self::Top(shortlist) => shortlist.having(Fate::Open).next().is_none(),
+            Self::Top(seating) => seating.having(Fate::Open).next().is_none(),
             Self::Bar(screen) => !books.in_play().any(|arm| screen.is_open(arm, books)),
         }
     }
@@ -74,7 +74,7 @@ impl Rule {
     pub(super) fn has_ruled_out(&self, arms: &[usize]) -> bool {
         arms.iter().all(|&arm| match self {
             Self::Best(duel) => duel.is_beaten(arm),
-            Self::Top(shortlist) => shortlist.fate(arm) == Fate::Rejected,
+            Self::Top(seating) => seating.fate(arm) == Fate::Rejected,
             Self::Bar(_) => true,
         })
     }
@@ -83,9 +83,7 @@ impl Rule {
     pub(super) fn is_beaten(&self, arm: usize, books: &Books) -> bool {
         match self {
             Self::Best(duel) => duel.is_beaten(arm),
-            Self::Top(shortlist) => {
-                books.goal.epsilon == 0.0 && shortlist.fate(arm) == Fate::Rejected
-            }
+            Self::Top(seating) => books.goal.epsilon == 0.0 && seating.fate(arm) == Fate::Rejected,
             Self::Bar(_) => false,
         }
     }
@@ -102,7 +100,7 @@ impl Rule {
     pub(super) fn class(&self, arm: usize, is_certified: bool, books: &Books) -> u8 {
         match self {
             Self::Best(duel) => u8::from(is_certified && arm == duel.champion),
-            Self::Top(shortlist) => shortlist.fate(arm) as u8,
+            Self::Top(seating) => seating.fate(arm) as u8,
             Self::Bar(screen) if screen.is_above(arm) => 2,
             Self::Bar(_) => u8::from(Some(arm) == control(books)),
         }
@@ -112,7 +110,7 @@ impl Rule {
         self.suits(books)
             && match self {
                 Self::Best(duel) => duel.is_intact(books),
-                Self::Top(shortlist) => shortlist.is_intact(books),
+                Self::Top(seating) => seating.is_intact(books),
                 Self::Bar(screen) => screen.is_intact(books),
             }
     }

@@ -111,19 +111,19 @@ impl Sharing<'_> {
 
     /// The few on one side of the boundary are compared with all on the other, so they get more.
     /// Nothing can be compared while an open arm is paused. `means` is a buffer.
-    pub(super) fn for_shortlist(
+    pub(super) fn for_seating(
         &self,
-        shortlist: &Seating,
+        seating: &Seating,
         means: &mut Vec<(usize, f64)>,
         plan: &mut Allotment,
     ) {
         let books = self.books;
-        if !(shortlist.having(Fate::Open)).all(|arm| books.is_available(arm)) {
+        if !(seating.having(Fate::Open)).all(|arm| books.is_available(arm)) {
             return;
         }
         let (open, accepted) = (
-            shortlist.having(Fate::Open).count(),
-            shortlist.having(Fate::Accepted).count(),
+            seating.having(Fate::Open).count(),
+            seating.having(Fate::Accepted).count(),
         );
         let seats = books.goal.top - accepted;
         // One more than the smaller side, since the arm at the boundary is not yet known.
@@ -132,12 +132,12 @@ impl Sharing<'_> {
             .sqrt()
             .round() as u32;
         if weight <= 1 || self.is_even() {
-            return self.evenly(|arm| shortlist.fate(arm) == Fate::Open, plan);
+            return self.evenly(|arm| seating.fate(arm) == Fate::Open, plan);
         }
         let sign = if 2 * seats < open { -1.0 } else { 1.0 };
         let key = |arm: usize| -> f64 { sign * self.estimates.belief(arm).mean };
         means.clear();
-        means.extend(shortlist.having(Fate::Open).map(|arm| (arm, key(arm))));
+        means.extend(seating.having(Fate::Open).map(|arm| (arm, key(arm))));
         means.select_nth_unstable_by(few, |a, b| {
             (a.1.total_cmp(&b.1)).then_with(|| books.lot(a.0).cmp(&books.lot(b.0)))
         });

@@ -190,12 +190,12 @@ fn the_parts_of_a_pair_in_a_shortlist_make_a_fair_bet() {
     for (problem, blocks, slack, _) in cases() {
         let mean = |slack: f64| {
             expected(problem, &blocks, |wager| {
-                let mut shortlist = Seating::default();
-                shortlist.reset(wager.books, -99.0);
-                shortlist.settle(wager, &mut Pace::default());
+                let mut seating = Seating::default();
+                seating.reset(wager.books, -99.0);
+                seating.settle(wager, &mut Pace::default());
                 let half = 0.5 * wager.estimates.scaled(slack);
                 let part = |arm: usize, stake: f64| {
-                    shortlist.winnings(arm, stake, half, wager.model, wager.estimates)
+                    seating.winnings(arm, stake, half, wager.model, wager.estimates)
                 };
                 part(0, 0.02) + part(1, -0.02)
             })
