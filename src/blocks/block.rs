@@ -19,7 +19,7 @@ pub struct Block {
     pub(crate) round: u64,
     /// The pulls dealt, and once it has finished those that have rewards.
     pub(crate) pulls: u64,
-    pub(super) told: u64,
+    pub(crate) told: u64,
     /// The latest prediction, if its first pull had one. It stands in for any that are missing.
     pub(super) prediction: Option<f64>,
     /// Each cell's own rewards, if the cells hold rewards less predictions.

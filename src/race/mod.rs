@@ -11,6 +11,8 @@ mod capital;
 mod crowd;
 mod duel;
 mod estimates;
+#[cfg(test)]
+mod fairness;
 mod normality;
 mod pace;
 mod rule;
@@ -47,7 +49,7 @@ pub struct Race {
     void_pulls: u64,
     verdict: StopReason,
     normality: Normality,
-    /// The unit of the estimates, which a seating's lanes are in too.
+    /// The unit of the estimates, which the lanes of the top k are in too.
     unit: f64,
     #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
     estimates: Estimates,

@@ -1,208 +1,34 @@
-//! Every bet is exactly fair at the edge of its claim, by summing over all that could happen.
+//! Changes to a race that has begun draw on the reserve.
 
 use super::Race;
-use super::estimates::{Belief, Estimates};
-use super::pace::Pace;
-use super::seating::Seating;
-use super::wager::Wager;
-use crate::algorithm::Goal;
-use crate::blocks::{Block, BlockSearch, Books};
+use super::fairness::best_arm;
+use crate::algorithm::{Change, Search, Step};
+use crate::blocks::{BlockSearch, Event, Method};
 use crate::instance::Problem;
-use crate::record::{Cell, Dealing};
 use crate::stats::Summary;
 
-const SHARES: [f64; 3] = [0.5, 0.2, 0.3];
-
-/// Arm 0 is backed, and is worse than arm 1 by exactly the slack.
-const MEANS: [f64; 3] = [0.25, 0.45, 0.9];
-const SLACK: f64 = 0.2;
-
-fn block(rewards: [Summary; 3], shares: [f64; 3], dealing: Dealing) -> Block {
-    let mut block = Block::default();
-    let cell = |arm: usize| Cell {
-        arm,
-        share: shares[arm],
-        rewards: rewards[arm],
-    };
-    block.cells = (0..3).map(cell).collect();
-    block.pulls = rewards.iter().map(Summary::count).sum();
-    (block.dealing, block.planned, block.round) = (dealing, block.pulls, 1);
-    block
-}
-
-/// The mean of `exp(winnings)` over blocks with these chances, on estimates that are all wrong.
-fn expected(problem: Problem, blocks: &[(f64, Block)], winnings: impl Fn(&Wager) -> f64) -> f64 {
-    let search = BlockSearch::<Race>::start(
-        Goal::new(Some(1e-9), 99),
-        &[],
-        problem.setting().unwrap(),
-        0,
-    )
-    .unwrap();
-    let (books, mut estimates): (&Books, _) = (search.books(), Estimates::default());
-    estimates.reset(books);
-    let (low, high) = problem.model().unwrap().range().unwrap_or((0.0, 1.0));
-    let earlier =
-        [[low, high, high], [low, low, high], [low; 3]].map(|it| Summary::of(&it).unwrap());
-    estimates.learn(&block(earlier, SHARES, Dealing::Rounds), &[], books);
-    let beliefs: Vec<Belief> = (0..3).map(|arm| estimates.belief(arm)).collect();
-    let won = |block: &Block| winnings(&Wager::on(block, &beliefs, &estimates, books)).exp();
-    blocks
-        .iter()
-        .map(|(chance, block)| chance * won(block))
-        .sum()
-}
-
-/// Every block of two independent pulls of coins that pay -1 or 3.
-fn coin_blocks() -> Vec<(f64, Block)> {
-    let pulls = || (0..3).flat_map(|arm| [(arm, 3.0, MEANS[arm]), (arm, -1.0, 1.0 - MEANS[arm])]);
-    let pairs = pulls().flat_map(|first| pulls().map(move |second| [first, second]));
-    let with_chance = |pulls: [(usize, f64, f64); 2]| {
-        let mut rewards = [Summary::EMPTY; 3];
-        pulls
-            .iter()
-            .for_each(|&(arm, reward, _)| rewards[arm].push(reward));
-        let chance: f64 = pulls
-            .iter()
-            .map(|&(arm, _, chance)| SHARES[arm] * chance)
-            .product();
-        (chance, block(rewards, SHARES, Dealing::Independent))
-    };
-    pairs.map(with_chance).collect()
-}
-
-/// A fine grid of blocks in which normal arms with a sigma of 2 have these `counts`.
-fn normal_blocks(counts: [u64; 3]) -> Vec<(f64, Block)> {
-    let grid = || (-40..=40).map(|step| 0.25 * f64::from(step));
-    let density = |z: f64| 0.25 * (-0.5 * z * z).exp() / std::f64::consts::TAU.sqrt();
-    let shares = counts.map(|count| count as f64 / counts.iter().sum::<u64>() as f64);
-    let with_chance = |errors: [f64; 3]| {
-        let mean = |arm: usize| MEANS[arm] + errors[arm] * 2.0 / (counts[arm] as f64).sqrt();
-        let rewards = [0, 1, 2].map(|arm| Summary::repeated(mean(arm), counts[arm]));
-        (
-            density(errors[0]) * density(errors[1]),
-            block(rewards, shares, Dealing::Rounds),
-        )
-    };
-    grid()
-        .flat_map(|a| grid().map(move |b| [a, b, 0.0]))
-        .map(with_chance)
-        .collect()
-}
-
-/// Each problem, its blocks, the slack that is just fair, and the mean of arm 0.
-fn cases() -> [(Problem, Vec<(f64, Block)>, f64, f64); 4] {
-    let two_valued = crate::confidence::RewardModel::TwoValued {
-        low: -1.0,
-        high: 3.0,
-    };
-    [
-        (
-            Problem::new(3).with_model(two_valued),
-            coin_blocks(),
-            4.0 * SLACK,
-            0.0,
-        ),
-        (
-            Problem::bounded(3, -1.0, 3.0),
-            coin_blocks(),
-            4.0 * SLACK,
-            0.0,
-        ),
-        (
-            Problem::subgaussian(3, 2.0),
-            normal_blocks([5, 2, 3]),
-            SLACK,
-            MEANS[0],
-        ),
-        (
-            Problem::gaussian(3),
-            normal_blocks([3, 3, 3]),
-            SLACK,
-            MEANS[0],
-        ),
-    ]
-}
-
-#[track_caller]
-fn assert_just_fair(mean: impl Fn(f64) -> f64) {
-    assert!(
-        (1.0 - 1e-5..1.0 + 1e-9).contains(&mean(0.0)),
-        "{}",
-        mean(0.0)
-    );
-    assert!(mean(0.1) > 1.0 + 1e-4 && mean(-0.1) < 1.0 - 1e-4);
-}
-
-#[test]
-fn a_bet_on_a_pair_is_just_fair() {
-    for (problem, blocks, slack, _) in cases() {
-        for aim in [0.05, 0.4] {
-            assert_just_fair(|extra| {
-                expected(problem, &blocks, |wager| {
-                    wager.between(0, 1, aim, slack + extra).helped
-                })
-            });
-            assert_just_fair(|extra| {
-                expected(problem, &blocks, |wager| {
-                    wager.between(1, 0, aim, extra - slack).helped
-                })
-            });
-        }
-        let plain = expected(problem, &blocks, |wager| {
-            wager.between(0, 1, 0.4, slack).plain
-        });
-        assert_eq!(
-            plain,
-            expected(problem, &blocks, |wager| wager
-                .between(0, 1, 0.4, 0.0)
-                .helped)
-        );
-    }
-}
-
-#[test]
-fn a_bet_against_a_value_is_just_fair() {
-    for (problem, blocks, _, mean) in cases() {
-        for sign in [1.0, -1.0] {
-            assert_just_fair(|extra| {
-                expected(problem, &blocks, |wager| {
-                    wager.against(0, mean - sign * extra, sign, 0.2).helped
-                })
-            });
-        }
-    }
-}
-
-#[test]
-fn normal_arms_with_unequal_shares_are_not_bet_on() {
-    let blocks = [(1.0, normal_blocks([5, 2, 3]).swap_remove(6_000).1)];
-    assert_eq!(
-        expected(Problem::gaussian(3), &blocks, |wager| wager
-            .between(0, 1, 0.4, SLACK)
-            .helped),
-        1.0
-    );
-}
-
-#[test]
-fn the_parts_of_a_pair_in_a_shortlist_make_a_fair_bet() {
-    for (problem, blocks, slack, _) in cases() {
-        let mean = |slack: f64| {
-            expected(problem, &blocks, |wager| {
-                let mut seating = Seating::default();
-                seating.reset(wager.books, -99.0);
-                seating.settle(wager, &mut Pace::default());
-                let half = 0.5 * wager.estimates.scaled(slack);
-                let part = |arm: usize, stake: f64| {
-                    seating.winnings(arm, stake, half, wager.model, wager.estimates)
-                };
-                part(0, 0.02) + part(1, -0.02)
-            })
+/// A search of three equal arms after some pulls, for its books.
+fn under_way() -> BlockSearch<Race> {
+    let setting = Problem::binary(3).setting().unwrap();
+    let mut search = BlockSearch::<Race>::start(best_arm(), &[], setting, 0).unwrap();
+    for _ in 0..50 {
+        let Step::Pull(pull) = search.ask(1) else {
+            panic!("it stopped")
         };
-        assert!(
-            mean(slack) < 1.0 + 1e-9 && mean(slack + 0.5) > 1.0,
-            "{problem:?}"
-        );
+        search.tell(pull, &Summary::repeated(1.0, 1));
     }
+    search
+}
+
+#[test]
+fn joining_and_retiring_unbeaten_each_take_a_part_of_the_reserve() {
+    let (mut search, mut race) = (under_way(), Race::default());
+    race.begin(search.books()).unwrap();
+    search.change(Change::AddArms(1)).unwrap();
+    race.adapt(Event::Joined(3), search.books());
+    assert_eq!(race.capital.changes(), 1);
+    let (mut other, books) = (Race::default(), search.books());
+    other.begin(books).unwrap();
+    other.adapt(Event::Retired(&[1]), books);
+    assert_eq!((other.capital.changes(), other.void_pulls), (1, 50));
 }

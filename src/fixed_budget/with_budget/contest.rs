@@ -72,7 +72,7 @@ pub(super) struct Stage {
     pub pulls_each: f64,
     pub mean_cost: f64,
     pub have_levels: bool,
-    /// Whether the shortlist holds every arm.
+    /// Whether the askers are all the arms.
     pub is_survey: bool,
 }
 
@@ -153,7 +153,7 @@ impl<'a> Contest<'a> {
         leader
     }
 
-    pub fn bar(&self, shortlist: &Askers, means: &mut Vec<f64>) -> Bar {
+    pub fn bar(&self, askers: &Askers, means: &mut Vec<f64>) -> Bar {
         let (books, evidence) = (self.books, self.evidence);
         let even = evidence.prior.variance * books.arms() as f64 / evidence.rewards;
         let line = |height: f64| -> Bar {
@@ -185,7 +185,7 @@ impl<'a> Contest<'a> {
                 line(cut_below(means, books.goal.top))
             }
             Question::Best => self
-                .leader(shortlist.arms())
+                .leader(askers.arms())
                 .map_or(line(0.0), |(arm, belief)| Bar {
                     height: belief.mean,
                     margin: (MARGIN + MARGIN_FALL * self.earliness) * belief.uncertainty.sqrt(),
@@ -201,7 +201,7 @@ impl<'a> Contest<'a> {
         &self,
         bar: Bar,
         objectors: &[usize],
-        shortlist: &mut Askers,
+        askers: &mut Askers,
         demands: &mut Demands,
     ) -> f64 {
         let (books, prior, stage) = (self.books, &self.evidence.prior, self.stage);
@@ -231,7 +231,7 @@ impl<'a> Contest<'a> {
 
         demands.clear();
         let (mut balance, mut anchor_place) = (0.0, None);
-        for arm in shortlist
+        for arm in askers
             .arms()
             .filter(|&arm| books.is_available(arm) && books.can_afford(arm))
         {
@@ -270,14 +270,14 @@ impl<'a> Contest<'a> {
         }
 
         if stage.is_survey {
-            shortlist.balance = balance / (spent * spent);
+            askers.balance = balance / (spent * spent);
         }
         if let (Some(arm), Some(place)) = (bar.anchor, anchor_place) {
             // At the best allocation for normal rewards, the anchor's squared pulls times their
             // cost over its variance equal the sum of the others'.
             let (pulls, cost) = (self.pulls(arm), books.cost(arm));
             let variance = self.belief(arm).unwrap_or(unseen).variance;
-            let balanced = (shortlist.balance * variance / cost).sqrt() * (spent + stretch);
+            let balanced = (askers.balance * variance / cost).sqrt() * (spent + stretch);
             // A leader on little evidence may not stay one.
             let mut wanted = ANCHOR_BALANCE * balanced;
             if !bar.is_two_sided {

@@ -41,7 +41,7 @@ pub struct Challenge {
     #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
     objectors: Objectors,
     #[cfg_attr(feature = "serde", serde(with = "crate::saving::cache"))]
-    shortlist: Askers,
+    askers: Askers,
     #[cfg_attr(feature = "serde", serde(skip))]
     demands: Demands,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -108,28 +108,28 @@ impl Challenge {
     /// Works out what each arm gets of the next block.
     fn gather_demands(&mut self, books: &Books, mut stage: Stage) {
         let Self {
-            shortlist,
+            askers,
             objectors,
             demands,
             ..
         } = self;
         // An objector may have been left off the list.
         if !objectors.arms.is_empty() {
-            shortlist.clear();
+            askers.clear();
         }
-        stage.is_survey = shortlist.widen_if_stale(stage.length, books);
+        stage.is_survey = askers.widen_if_stale(stage.length, books);
         let contest = Contest::new(books, &self.evidence, stage);
-        let bar = contest.bar(shortlist, &mut self.means);
+        let bar = contest.bar(askers, &mut self.means);
         if books.left() < OBJECTION_PART * books.goal.limit as f64
             && let Some(check) = HeadToHead::of(books, self.evidence.scale)
             && let Some(leader) = bar.anchor
         {
             objectors.update(leader, check);
         }
-        let stretch = contest.demand(bar, &objectors.arms, shortlist, demands);
+        let stretch = contest.demand(bar, &objectors.arms, askers, demands);
         demands.clear_market(stretch);
         if stage.is_survey {
-            shortlist.narrow(demands.arms(), stretch, books);
+            askers.narrow(demands.arms(), stretch, books);
         }
     }
 
@@ -145,7 +145,7 @@ impl Method for Challenge {
         (self.have_levels, self.screened) = (false, 0.0);
         self.evidence.rebuild(books, false);
         self.objectors.clear();
-        self.shortlist.clear();
+        self.askers.clear();
         self.demands.reserve(books.arms());
         Ok(())
     }
@@ -195,7 +195,7 @@ impl Method for Challenge {
     fn adapt(&mut self, event: Event<'_>, books: &Books) {
         self.screened = 0.0;
         self.objectors.clear();
-        self.shortlist.clear();
+        self.askers.clear();
         match event {
             Event::Joined(first) if self.evidence.tallies.len() == first => {
                 (self.evidence.tallies).resize(books.arms(), Standardized::default());
@@ -231,7 +231,7 @@ impl Method for Challenge {
     fn validate(&self, books: &Books) -> Result<()> {
         let fits = self.evidence.tallies.is_empty() || self.evidence.is_built(books);
         require_intact(
-            fits && self.shortlist.is_intact(books),
+            fits && self.askers.is_intact(books),
             "the estimates are for other arms",
         )
     }

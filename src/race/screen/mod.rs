@@ -112,3 +112,6 @@ fn payouts(slot: usize, wager: &Wager) -> Option<[Payout; 2]> {
         Question::Best => None,
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -294,3 +294,6 @@ impl Seating {
             }
     }
 }
+
+#[cfg(test)]
+mod tests;

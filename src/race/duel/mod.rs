@@ -270,3 +270,6 @@ impl Duel {
             && books.is_in_play(self.champion)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -240,3 +240,6 @@ impl<'a> Wager<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
