@@ -57,6 +57,10 @@ const REVIVAL: f64 = 0.55;
 /// That grows by this much with each such nat, since a pull of the arm then costs next to nothing.
 const LATE_REVIVAL: f64 = 0.12;
 
+/// So is a beaten arm that is fewer nats below the champion than this for each nat by which the
+/// champion has more pulls. Among thousands of arms, the average grows too slowly to bring it back.
+const APPEAL: f64 = 0.4;
+
 /// Where shares have to be equal, a rival takes part for sure from this part of the greatest wish.
 const SURE_WISH: f64 = 0.15;
 
@@ -219,7 +223,8 @@ impl Sharing<'_> {
         let Self {
             books, estimates, ..
         } = *self;
-        let (arms, leader) = (books.arms() as f64, estimates.belief(centre).mean);
+        let champion = estimates.belief(centre);
+        let (arms, leader) = (books.arms() as f64, champion.mean);
         let average = (books.asked() as f64 / arms).max(1.0);
         let height = BAR_EPSILONS * estimates.scaled(books.goal.epsilon)
             + BAR_ERRORS * ((0.5 * arms).ln() * estimates.noise / average).sqrt();
@@ -250,7 +255,11 @@ impl Sharing<'_> {
                 let neglect = (average / (pulls + 1.0)).ln();
                 behind < neglect * (REVIVAL + LATE_REVIVAL * neglect)
             };
-            if is_open || self.pulls_all() || (pulls < average && is_revived()) {
+            let is_appealing = || -> bool {
+                let neglect = LN_2 * rough_log2((champion.count + 1.0) / (pulls + 1.0));
+                duel.is_beaten(arm) && nats(leader - observed, pulls) < APPEAL * neglect
+            };
+            if is_open || self.pulls_all() || (pulls < average && is_revived()) || is_appealing() {
                 let wish = PER_NAT_PULLED * LN_2 * rough_log2(pulls + 1.0)
                     + (PER_NAT_RISEN * nats(observed - ground, count)).min(LARGEST_RISE)
                     - PER_NAT_BEHIND * behind
