@@ -1,10 +1,11 @@
 //! Changes to a race that has begun draw on the reserve.
 
-use super::Race;
-use super::fairness::best_arm;
+use super::fairness::{best_arm, block};
+use super::{Capital, Race, Rule};
 use crate::algorithm::{Change, Search, Step};
 use crate::blocks::{BlockSearch, Event, Method};
 use crate::instance::Problem;
+use crate::record::Dealing;
 use crate::stats::Summary;
 
 /// A search of three equal arms after some pulls, for its books.
@@ -31,4 +32,20 @@ fn joining_and_retiring_unbeaten_each_take_a_part_of_the_reserve() {
     other.begin(books).unwrap();
     other.adapt(Event::Retired(&[1]), books);
     assert_eq!((other.capital.changes(), other.void_pulls), (1, 50));
+}
+
+#[test]
+fn accounts_that_start_again_do_not_bet_on_pulls_dealt_before() {
+    let search = under_way();
+    let books = search.books();
+    let rewards = [1.0, 0.0, 0.0].map(|reward| Summary::repeated(reward, 9));
+    let block = block(rewards, [1.0 / 3.0; 3], Dealing::Independent);
+    let has_bet = |void_pulls: u64| {
+        let mut race = Race::default();
+        race.begin(books).unwrap();
+        race.void_pulls = void_pulls;
+        (0..3).for_each(|_| race.settle(&block, books));
+        matches!(&race.rule, Rule::Best(duel) if duel.evidence(1, 0) != Capital::first(books))
+    };
+    assert!(has_bet(books.told() - 1) && !has_bet(books.told()));
 }

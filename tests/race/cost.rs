@@ -1,6 +1,6 @@
 //! What a run takes in memory and in pulls.
 
-use crate::support::rng;
+use crate::support::{assert_rate_at_most, rng};
 use allocation_counter::measure;
 use bestarm::prelude::*;
 use bestarm::simulation::MonteCarlo;
@@ -27,4 +27,19 @@ fn a_race_takes_fewer_pulls_than_the_rule_on_totals() {
     let totals = runs.run(&rule, &coins).unwrap().pulls();
     let noise = race.standard_error.hypot(totals.standard_error);
     assert!(race.mean + 5.0 * noise < totals.mean, "{race:?} {totals:?}");
+}
+
+/// The arms behind the best tie, so a run in which it is beaten early has to bring it back.
+#[test]
+fn an_unlucky_best_arm_among_many_does_not_make_runs_dear() {
+    let rate = |arm: usize| match arm {
+        0 => 0.5,
+        1..4 => 0.47,
+        _ => 0.1 + 0.00025 * arm as f64,
+    };
+    let mut coins = Bandit::bernoulli(&(0..1_000).map(rate).collect::<Vec<_>>()).unwrap();
+    let race = with_confidence(0.5).max_pulls(1_000_000);
+    let is_capped = |&seed: &u64| !race.run(&mut coins, &mut rng(seed)).unwrap().is_certified();
+    let capped = (0..400).filter(is_capped).count();
+    assert_rate_at_most(capped as u64, 400, 0.02);
 }
