@@ -4,9 +4,11 @@
 
 mod support;
 
+use bestarm::instance::Simulated;
 use bestarm::prelude::*;
 use criterion::{Criterion, Throughput};
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
 fn random_means(arms: usize) -> Vec<f64> {
     let mut rng = support::rng(arms as u64);
@@ -46,8 +48,29 @@ fn both_ways(criterion: &mut Criterion, name: &str, algorithm: &impl Algorithm, 
     });
 }
 
+/// The workload on which MAGPIE was timed: normal arms of unknown variance.
+fn unknown_variance(criterion: &mut Criterion, arms: usize) {
+    let means = support::alpha(arms).true_means().unwrap();
+    let run = |seed: u64| -> u64 {
+        let mut rng = support::rng(seed);
+        let draw = |arm: usize| means[arm] + 0.5 * rng.sample::<f64, _>(StandardNormal);
+        let outcome = with_confidence(0.1).run(
+            &mut from_fn(arms, draw).gaussian(),
+            &mut support::rng(!seed),
+        );
+        outcome.unwrap().pulls()
+    };
+    let runs = || -> u64 { (0..2_000 / arms as u64).map(run).sum() };
+    let mut group = criterion.benchmark_group("unknown variance");
+    group.throughput(Throughput::Elements(runs()));
+    group.bench_function(format!("alpha({arms})"), |bencher| bencher.iter(runs));
+}
+
 fn main() {
     let mut criterion = support::criterion().configure_from_args();
+    for arms in [10, 100, 1_000] {
+        unknown_variance(&mut criterion, arms);
+    }
     for arms in [4, 100, 10_000] {
         let (means, limit) = (random_means(arms), (30 * arms as u64).max(100_000));
         let (sure, budget) = (

@@ -98,7 +98,8 @@ impl<T: Parts> Engine<T> {
 }
 
 impl<T: Parts> Search for Engine<T> {
-    #[inline]
+    // A call on every pull would add a third to its time, and several loops ask and tell.
+    #[inline(always)]
     fn ask(&mut self, most: u64) -> Step {
         if !self.verdict.is_empty() {
             return Step::Done;
@@ -129,7 +130,7 @@ impl<T: Parts> Search for Engine<T> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
         let arm = pull.arm;
         if !self.tally.record_tell(pull, rewards)
