@@ -20,13 +20,15 @@ use support::{MU1, MU2, alpha};
 /// Each arm's rewards, and how often each was seen.
 type Counts = Vec<Vec<(f64, u64)>>;
 
+/// Prints one table's rows.
+type Section = fn(&mut Table);
+
 fn main() {
     let named: Vec<String> = std::env::args()
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let sections: [(&str, fn(&mut Table)); 3] =
-        [("exact", exact), ("epsilon", epsilon), ("real", real)];
+    let sections: [(&str, Section); 3] = [("exact", exact), ("epsilon", epsilon), ("real", real)];
     for (name, section) in sections {
         if named.is_empty() || named.iter().any(|word| word == name) {
             println!(

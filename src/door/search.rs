@@ -26,6 +26,10 @@ pub struct DoorSearch<M> {
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a run has one, and a box would slow each pull"
+)]
 pub(super) enum Route<M> {
     Blocks(BlockSearch<M>),
     Totals(TotalsSearch),
