@@ -68,6 +68,10 @@ impl Record {
     }
 
     /// Checks a restored record of this many `arms`.
+    #[cfg_attr(
+        not(feature = "serde"),
+        expect(dead_code, reason = "only loading needs it")
+    )]
     pub(crate) fn validate(&self, arms: usize) -> Result<()> {
         self.samples.validate(arms)?;
         self.scores.validate(arms)?;

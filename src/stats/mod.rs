@@ -132,6 +132,7 @@ impl Summary {
 
     /// The inverse of [`Self::from_deviations`].
     #[inline]
+    #[cfg(feature = "serde")]
     pub(crate) fn deviations(&self) -> (u64, f64, f64, f64) {
         (
             self.count,

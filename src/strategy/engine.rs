@@ -46,6 +46,7 @@ impl<T: Parts> Engine<T> {
     }
 
     /// The budget or the cap.
+    #[cfg(feature = "serde")]
     pub(crate) fn limit(&self) -> u64 {
         self.tally.limit()
     }
