@@ -11,7 +11,7 @@ use crate::stats::Summary;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Status {
+pub(crate) enum Status {
     #[default]
     Available,
     Paused,

@@ -16,6 +16,7 @@ mod version_1;
 pub(crate) use allotment::Allotment;
 pub(crate) use block::Block;
 pub(crate) use books::Books;
+pub(crate) use books::Status;
 pub(crate) use search::BlockSearch;
 
 use crate::algorithm::{Report, SearchRng};

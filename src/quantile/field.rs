@@ -1,6 +1,7 @@
 //! The arms of a run, their rewards, and how they rank.
 
 use crate::algorithm::Goal;
+use crate::blocks::Status;
 use crate::error::{Result, require_intact};
 use crate::instance::Setting;
 use crate::numeric::lot;
@@ -10,15 +11,6 @@ use crate::stats::Summary;
 
 /// Cheap arms get several pulls a round only if the limit allows this many such rounds.
 const LEAST_UNEVEN_ROUNDS: f64 = 16.0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Status {
-    #[default]
-    Available,
-    Paused,
-    Retired,
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -3,8 +3,9 @@
 use super::budget;
 use super::claims::Claims;
 use super::dealer::Dealer;
-use super::field::{Field, Status};
+use super::field::Field;
 use crate::algorithm::{Change, Goal, Pull, Report, Search, Standing, Step};
+use crate::blocks::Status;
 use crate::error::{
     Error, MAX_PULLS, Result, check_budget, check_size, require_condition, require_intact,
 };
