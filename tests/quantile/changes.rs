@@ -1,8 +1,10 @@
 //! A study by quantile that changes, waits and is saved.
 
+#[cfg(feature = "serde")]
 use crate::support::cases;
 use crate::{Noise, cauchy, median, play};
 use bestarm::prelude::*;
+#[cfg(feature = "serde")]
 use proptest::prelude::*;
 
 const ALL: usize = usize::MAX;
