@@ -2,8 +2,8 @@
 # How often `fastest` and hyperfine, each with its defaults, name the slower of two commands that
 # are 3% apart, while a load comes and goes on their core. It needs Linux.
 #
-#     cargo build --release --example fastest
-#     examples/fastest/beside-hyperfine.sh target/release/examples/fastest 20
+#     cargo build --release -p fastest
+#     examples/fastest/beside-hyperfine.sh target/release/fastest 20
 set -eu
 fastest=${1:?the path of the fastest program}
 trials=${2:-20}

@@ -1,9 +1,8 @@
-//! Live studies: tickets, late results, changes, drivers, checkpoints and the examples.
+//! Live studies: tickets, late results, changes, drivers and checkpoints.
 
 #[path = "../support/mod.rs"]
 mod support;
 
-mod ab_example;
 mod algorithms;
 mod any_study;
 #[cfg(feature = "async")]
@@ -16,9 +15,5 @@ mod failures;
 mod files;
 mod interleaving;
 mod memory;
-#[cfg(all(feature = "async", feature = "serde"))]
-mod prompt_example;
 mod retiring;
-#[cfg(all(feature = "async", feature = "serde"))]
-mod service;
 mod tickets;

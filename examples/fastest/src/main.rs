@@ -1,7 +1,7 @@
 //! Runs shell commands in random order until the quickest is certified, or time is up.
 //!
 //! ```sh
-//! cargo run --release --example fastest -- 'sleep 0.02' 'sleep 0.021' 'sleep 0.03'
+//! cargo run --release -p fastest -- 'sleep 0.02' 'sleep 0.021' 'sleep 0.03'
 //! ```
 
 mod command;

@@ -1,6 +1,6 @@
 //! Picks the best prompt on a test set, with slow, paid, unreliable model calls on tokio.
 //!
-//! `cargo run --release --features serde,async --example prompt_selection`
+//! `cargo run --release -p prompt_selection`
 //!
 //! The model is simulated unless `--url` names an OpenAI-compatible service. Kill the program at
 //! any moment and run it again: it carries on from its checkpoint.

@@ -1,6 +1,6 @@
 //! An A/B/n test on several stateless servers, which share one SQLite database.
 //!
-//! `cargo run --release --example ab_test`
+//! `cargo run --release -p ab_test`
 //!
 //! `service.rs` is the part to copy. This file simulates the visitors: their rates drift, some
 //! come back to another server, and their purchases come days late, some of them twice.

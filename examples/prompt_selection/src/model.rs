@@ -101,6 +101,7 @@ impl Service {
         // The variable goes unnamed, in case the key itself was given by mistake.
         let key = options.key_from.as_ref().map(std::env::var).transpose();
         let key = key.map_err(|_| "the variable that --key-from names is not set")?;
+        _ = rustls::crypto::ring::default_provider().install_default();
         let client = Client::builder()
             .timeout(Duration::from_millis(options.timeout))
             .redirect(redirect::Policy::none())

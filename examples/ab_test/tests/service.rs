@@ -1,7 +1,7 @@
 //! The A/B example: stateless servers, and a review of their log.
 
 #[allow(dead_code, reason = "its `main` is not called")]
-#[path = "../../examples/ab_test/main.rs"]
+#[path = "../src/main.rs"]
 mod example;
 
 use example::service::{Reviewer, Server, WINDOW_HOURS};

@@ -1,14 +1,14 @@
 //! The prompt example, on a service that misbehaves, killed at random moments.
 
 #[allow(dead_code, reason = "its `main` is not called")]
-#[path = "../../examples/prompt_selection/main.rs"]
+#[path = "../../src/main.rs"]
 mod example;
+mod service;
 
-use crate::service::{self, KEY, Meter};
-use crate::support::rng;
+use crate::service::{KEY, Meter};
 use bestarm::prelude::*;
 use clap::Parser;
-use rand::RngExt;
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::Ordering::SeqCst;
@@ -19,6 +19,10 @@ const KILLS: usize = 4;
 
 /// Holds the options of a child process, which runs the example in its working directory.
 const OPTIONS: &str = "BESTARM_PROMPT_EXAMPLE_OPTIONS";
+
+fn rng(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
 
 fn select(options: &str) -> Result<Outcome, bestarm::BoxedError> {
     example::select(&example::Options::parse_from(
