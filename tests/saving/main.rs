@@ -1,4 +1,4 @@
-//! Saved state: its format, the files of release 0.1, and damage.
+//! Saved state: its format, the files of earlier releases, and damage.
 
 #![cfg(feature = "serde")]
 
@@ -16,5 +16,8 @@ mod damage;
 mod format;
 mod mutations;
 mod parts;
+mod plain_data;
+mod readings;
 mod state;
 mod version_1;
+mod version_2;

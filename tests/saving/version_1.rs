@@ -8,6 +8,7 @@ use crate::arms::{ARMS, BEST, reward};
 use crate::damage::assert_mutants_are_harmless;
 use crate::mutations::mutate_bytes;
 use crate::parts::{FewestPulls, Optimism, Wrapped};
+use crate::readings::read;
 use approx::assert_relative_eq;
 use bestarm::prelude::*;
 use bestarm::strategy::sampling::{IndexPolicy, RoundRobin, TopTwoSampling, Tracking};
@@ -43,11 +44,6 @@ struct End {
     certificate: Option<(f64, f64, usize)>,
 }
 
-fn read(file: &str) -> String {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/saving/version_1");
-    std::fs::read_to_string(format!("{folder}/{file}")).unwrap()
-}
-
 fn assert_totals(found: impl IntoIterator<Item = Summary>, expected: &[Moments]) {
     for (found, &(count, mean, variance)) in found.into_iter().zip(expected) {
         assert_eq!(found.count(), count);
@@ -73,7 +69,7 @@ fn assert_whole(study: &dyn AnyStudy, fixture: &Fixture) {
         (fixture.progress, fixture.is_done)
     );
     if fixture.is_done {
-        assert_eq!(outcome.top(), fixture.top);
+        assert_eq!(outcome.selected(), fixture.top);
     }
 }
 
@@ -100,7 +96,7 @@ fn assert_finishes(study: &mut dyn AnyStudy, fixture: &Fixture, survives: bool) 
         end.stop
     };
     assert_eq!(
-        (outcome.stop_reason(), outcome.top().len()),
+        (outcome.stop_reason(), outcome.selected().len()),
         (stop, end.top.len())
     );
     // The sampling may differ, but a study neither starts afresh nor loses its limit.
@@ -112,14 +108,14 @@ fn assert_finishes(study: &mut dyn AnyStudy, fixture: &Fixture, survives: bool) 
     assert_eq!(found, proved);
     // MOSS draws its recommendation by lot, and a sample of the arms may lack the best.
     if end.top.contains(&BEST) && !fixture.name.starts_with("moss") {
-        assert!(outcome.top().contains(&BEST));
+        assert!(outcome.selected().contains(&BEST));
     }
 }
 
 fn check(name: &str, loader: &dyn AnyStudy) {
     let survives = ["uniform_exploration", "successive_elimination", "lil_ucb"].contains(&name);
     let mut saved = Vec::new();
-    for line in read(&format!("{name}.jsonl")).lines() {
+    for line in read(&format!("version_1/{name}.jsonl")).lines() {
         let fixture: Fixture = serde_json::from_str(line).unwrap();
         println!("{}", fixture.name);
         assert_eq!(fixture.study["version"], 1);
@@ -193,7 +189,7 @@ fixtures! {
 
 #[test]
 fn monte_carlo_results() {
-    let fixture: Value = serde_json::from_str(&read("monte_carlo.json")).unwrap();
+    let fixture: Value = serde_json::from_str(&read("version_1/monte_carlo.json")).unwrap();
     let results: bestarm::simulation::Results =
         serde_json::from_value(fixture["results"].clone()).unwrap();
     assert_eq!(fixture["trials"], results.trials());
