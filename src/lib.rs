@@ -95,7 +95,7 @@ pub use {
     instance::{Bandit, Instance, Problem, from_fn, try_from_fn},
     monitor::{Monitor, PeriodTotals, Review, Totals},
     paired::{from_examples, try_from_examples},
-    study::{Ask, Driver, MAX_OPEN_TICKETS, Progress, Study, Ticket},
+    study::{Ask, Driver, Failure, MAX_OPEN_TICKETS, Progress, Study, Ticket},
 };
 
 // The named algorithms, and what it takes to write one. Their modules document them.

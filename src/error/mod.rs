@@ -134,10 +134,14 @@ pub enum Error {
         found: u64,
     },
     /// The user's evaluator failed.
-    #[error("evaluating arm {arm} failed: {source}")]
+    #[error("evaluating {} failed: {source}", pull_in_words(*arm, name.as_deref(), *example))]
     Evaluator {
         /// The arm being evaluated.
         arm: usize,
+        /// Its name, in a study that has names.
+        name: Option<String>,
+        /// The shared example that a study's ticket was for.
+        example: Option<usize>,
         /// The evaluator's own error.
         source: BoxedError,
         /// The results before it; see [`Error::outcome`].
@@ -214,4 +218,18 @@ pub enum Error {
         /// The latest version that this release reads.
         supported: u64,
     },
+}
+
+fn pull_in_words(arm: usize, name: Option<&str>, example: Option<usize>) -> String {
+    // A name may be a whole prompt.
+    const LONGEST_NAME: usize = 60;
+    let named = |name: &str| match name.char_indices().nth(LONGEST_NAME) {
+        Some((end, _)) => format!("{:?}... (arm {arm})", &name[..end]),
+        None => format!("{name:?} (arm {arm})"),
+    };
+    let arm = name.map_or_else(|| format!("arm {arm}"), named);
+    match example {
+        Some(example) => format!("{arm} on example {example}"),
+        None => arm,
+    }
 }

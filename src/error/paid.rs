@@ -19,6 +19,8 @@ impl Error {
     pub fn evaluator(arm: usize, source: impl Into<BoxedError>) -> Self {
         Self::Evaluator {
             arm,
+            name: None,
+            example: None,
             source: source.into(),
             paid: Paid::default(),
         }

@@ -21,7 +21,7 @@ mod ticket;
 #[doc(no_inline)]
 pub use crate::monitor::{Monitor, Review, Totals};
 pub use ask_tell::{Ask, Study};
-pub use driver::Driver;
+pub use driver::{Driver, Failure};
 pub use ledger::MAX_OPEN_TICKETS;
 pub use progress::Progress;
 #[cfg(feature = "serde")]

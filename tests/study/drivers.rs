@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Barrier, Mutex};
 use std::time::{Duration, Instant};
 
-type Evaluation = Result<f64, &'static str>;
+type Evaluation = Result<f64, Failure>;
 
 #[derive(Clone, Copy)]
 enum Workers {
@@ -80,7 +80,7 @@ fn failures_are_retried_and_never_count_as_rewards() {
         let flaky = |ticket: Ticket| -> Evaluation {
             let fails = ticket.number().is_multiple_of(3) && failed.lock().unwrap().insert(ticket);
             if fails {
-                Err("timed out")
+                Err("timed out".into())
             } else {
                 bill.pay(ticket)
             }
@@ -106,7 +106,7 @@ fn a_lasting_failure_ends_the_run_after_its_retries_and_pauses() {
                     return bill.pay(ticket);
                 }
                 attempts.fetch_add(1, SeqCst);
-                Err("out of credit")
+                Err("out of credit".into())
             }
         );
         let arm = study.outstanding().next().unwrap().arm();
@@ -118,6 +118,89 @@ fn a_lasting_failure_ends_the_run_after_its_retries_and_pauses() {
         assert_eq!(ticket(study.ask()).number(), 40);
         assert!(started.elapsed() >= Duration::from_millis(5 + 10));
         assert_carries_on(study, workers, &bill);
+    }
+}
+
+#[test]
+fn a_failure_that_is_permanent_or_would_take_too_long_is_not_retried() {
+    let failures: [fn() -> Failure; 2] = [
+        || Failure::permanent(std::fmt::Error),
+        || Failure::retry_after(Duration::from_secs(3601), std::fmt::Error),
+    ];
+    for failure in failures {
+        assert!(failure().into_error().is::<std::fmt::Error>());
+        for &workers in WORKERS {
+            let (mut study, bill, attempts) = (halving(), Bill::default(), AtomicU64::new(0));
+            let result = run!(study.driver(), workers, &|ticket| {
+                if ticket.number() != 40 {
+                    return bill.pay(ticket);
+                }
+                attempts.fetch_add(1, SeqCst);
+                Err(failure())
+            });
+            let Err(Error::Evaluator { source, .. }) = result else {
+                panic!("{result:?}");
+            };
+            assert!(source.is::<std::fmt::Error>());
+            assert_eq!(attempts.into_inner(), 1);
+            assert_carries_on(study, workers, &bill);
+        }
+    }
+}
+
+#[test]
+fn a_stated_pause_replaces_the_backoff_and_uses_a_retry() {
+    // Longer than one of the naps that a pause is taken in.
+    let pause = Duration::from_millis(300);
+    for &workers in WORKERS {
+        let (mut study, bill, attempts) = (halving(), Bill::default(), Mutex::new(Vec::new()));
+        let result = run!(study.driver().retries(1), workers, &|ticket| {
+            if ticket.number() != 40 {
+                return bill.pay(ticket);
+            }
+            attempts.lock().unwrap().push(Instant::now());
+            Err(Failure::retry_after(pause, "too many requests"))
+        });
+        assert!(matches!(result, Err(Error::Evaluator { .. })));
+        let attempts = attempts.into_inner().unwrap();
+        assert!(attempts.len() == 2 && attempts[1] - attempts[0] >= pause);
+        assert_carries_on(study, workers, &bill);
+    }
+}
+
+#[test]
+fn a_run_can_be_interrupted_during_a_long_pause() {
+    let pause = Duration::from_secs(600);
+    for &workers in WORKERS {
+        let (mut study, started) = (halving(), Instant::now());
+        let is_late = |_| started.elapsed() > Duration::from_millis(50);
+        let outcome = run!(study.driver().stop_when(is_late), workers, &|_| {
+            Err(Failure::retry_after(pause, "too many requests"))
+        });
+        assert_eq!(outcome.unwrap().stop_reason(), StopReason::Interrupted);
+        assert!(started.elapsed() < pause / 2);
+    }
+}
+
+#[test]
+fn an_error_names_the_arm_and_the_example() {
+    let (problem, long) = (Problem::binary(2).shared_examples(1), "é".repeat(61));
+    let words = [
+        r#""terse" (arm 0)"#.to_owned(),
+        format!("{:?}... (arm 1)", "é".repeat(60)),
+    ];
+    for &workers in WORKERS {
+        for (arm, words) in words.iter().enumerate() {
+            let study = Study::new(with_budget(2), problem, 1).unwrap();
+            let mut study = study.named(["terse", &long]).unwrap();
+            let result = run!(study.driver(), workers, &|ticket| {
+                (ticket.arm() != arm)
+                    .then_some(1.0)
+                    .ok_or_else(|| Failure::permanent("too long"))
+            });
+            let expected = format!("evaluating {words} on example 0 failed: too long");
+            assert_eq!(result.unwrap_err().to_string(), expected);
+        }
     }
 }
 

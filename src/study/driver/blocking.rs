@@ -1,11 +1,11 @@
 //! Runs on the calling thread, or on worker threads.
 
-use super::Driver;
 use super::dispatch::Dispatch;
 use super::job::{Job, Reply};
+use super::{Driver, Failure};
 use crate::algorithm::{Algorithm, HAS_CLOCK};
 use crate::arm::Reward;
-use crate::error::{BoxedError, Result, require_condition};
+use crate::error::{Result, require_condition};
 use crate::outcome::Outcome;
 use crate::study::Ticket;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,9 +16,10 @@ impl<A: Algorithm> Driver<'_, A> {
     /// Runs on this thread, until the study is done or interrupted.
     ///
     /// # Errors
-    /// If an evaluation fails and so do its retries, a reward is outside the model, a checkpoint
-    /// fails, a setting is zero, or the study can go no further without a paused arm.
-    pub fn run<T: Reward<K>, E: Into<BoxedError>, K>(
+    /// If an evaluation fails [for good](Failure) or its retries do too, a reward is outside the
+    /// model, a checkpoint fails, a setting is zero, or the study can go no further without a
+    /// paused arm.
+    pub fn run<T: Reward<K>, E: Into<Failure>, K>(
         self,
         mut evaluate: impl FnMut(Ticket) -> Result<T, E>,
     ) -> Result<Outcome> {
@@ -35,7 +36,7 @@ impl<A: Algorithm> Driver<'_, A> {
     ///
     /// # Errors
     /// As for [`Self::run`], and if the threads cannot be started.
-    pub fn run_parallel<T: Reward<K>, E: Into<BoxedError>, K>(
+    pub fn run_parallel<T: Reward<K>, E: Into<Failure>, K>(
         self,
         workers: usize,
         evaluate: impl Fn(Ticket) -> Result<T, E> + Sync,
@@ -70,12 +71,12 @@ impl<A: Algorithm> Driver<'_, A> {
     }
 }
 
-fn perform<T: Reward<K>, E: Into<BoxedError>, K>(
+fn perform<T: Reward<K>, E: Into<Failure>, K>(
     job: Job,
     evaluate: impl FnOnce(Ticket) -> Result<T, E>,
 ) -> Reply {
-    if !job.pause.is_zero() {
-        thread::sleep(job.pause);
+    if let Some(nap) = job.nap() {
+        thread::sleep(nap);
         return Reply::Waited;
     }
     catch_unwind(AssertUnwindSafe(|| Reply::of(evaluate(job.ticket)))).unwrap_or_else(Reply::Panic)

@@ -1,12 +1,12 @@
 //! Runs as a future, on any executor.
 
-use super::Driver;
 use super::dispatch::Dispatch;
 use super::hook::SendHook;
 use super::job::{Job, Reply};
+use super::{Driver, Failure};
 use crate::algorithm::Algorithm;
 use crate::arm::Reward;
-use crate::error::{BoxedError, Result};
+use crate::error::Result;
 use crate::outcome::Outcome;
 use crate::study::{Study, Ticket};
 use futures::future::{Either, FutureExt, poll_fn, ready};
@@ -58,7 +58,7 @@ impl<'a, A: Algorithm> Driver<'a, A, SendHook<'a, Study<A>>> {
     where
         F: Future<Output = Result<T, E>>,
         T: Reward<K>,
-        E: Into<BoxedError>,
+        E: Into<Failure>,
     {
         let mut run = Dispatch::start(self, in_flight, HAS_TIMER)?;
         let mut jobs = FuturesUnordered::new();
@@ -88,10 +88,10 @@ where
     V: FnMut(Ticket) -> F,
     F: Future<Output = Result<T, E>>,
     T: Reward<K>,
-    E: Into<BoxedError>,
+    E: Into<Failure>,
 {
-    if !job.pause.is_zero() {
-        return Either::Left(Delay::new(job.pause).map(|()| Reply::Waited));
+    if let Some(nap) = job.nap() {
+        return Either::Left(Delay::new(nap).map(|()| Reply::Waited));
     }
     Either::Right(
         match catch_unwind(AssertUnwindSafe(|| evaluate(job.ticket))) {

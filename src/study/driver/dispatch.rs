@@ -1,11 +1,12 @@
 //! What every kind of run decides alike: retries, backoff, look-ahead and checkpoints.
 
 use super::Driver;
+use super::failure::Retry;
 use super::job::{Job, Reply};
 use crate::algorithm::{Algorithm, Search};
-use crate::error::{Error, Result, check_nonzero, check_size, require_condition};
+use crate::error::{BoxedError, Error, Paid, Result, check_nonzero, check_size, require_condition};
 use crate::outcome::{Outcome, StopReason};
-use crate::study::{Ask, Study};
+use crate::study::{Ask, Study, Ticket};
 use std::any::Any;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -14,6 +15,9 @@ use std::time::Duration;
 const MAX_WORKERS: u64 = 4096;
 
 const DEFAULT_BACKOFF: Duration = Duration::from_millis(100);
+
+/// A run that is told to wait for longer ends, since it would seem to hang.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
 /// A run may go one more ticket ahead of its oldest for this many results that it has used. A
 /// verdict wastes the tickets that are ahead, so this caps the waste at a share of the bill.
@@ -44,6 +48,7 @@ pub(super) struct Dispatch<'a, A: Algorithm, H: FnMut(&Study<A>) -> Result<bool>
     driver: Driver<'a, A, H>,
     workers: usize,
     backoff: Duration,
+    has_timer: bool,
     /// Jobs whose tickets have been asked for, and that no worker has.
     waiting: VecDeque<Job>,
     in_flight: usize,
@@ -74,6 +79,7 @@ impl<'a, A: Algorithm, H: FnMut(&Study<A>) -> Result<bool> + ?Sized> Dispatch<'a
             driver,
             workers,
             backoff,
+            has_timer,
             waiting: VecDeque::new(),
             in_flight: 0,
             results: 0,
@@ -147,22 +153,38 @@ impl<'a, A: Algorithm, H: FnMut(&Study<A>) -> Result<bool> + ?Sized> Dispatch<'a
     pub fn receive(&mut self, job: Job, reply: Reply) {
         self.in_flight -= 1;
         match reply {
-            Reply::Waited => self.waiting.push_front(Job {
-                pause: Duration::ZERO,
-                ..job
-            }),
+            Reply::Waited => self.waiting.push_front(job.rested()),
             Reply::Reward(reward) => match self.driver.study.tell(job.ticket, reward) {
                 Ok(()) => self.count_result(),
                 Err(error) => self.halt(Halt::Failed(error)),
             },
-            Reply::Failure(_) if job.failures < self.driver.retries => {
-                self.waiting.push_front(job.retried(self.backoff));
-            }
-            Reply::Failure(_) if self.driver.study.is_done() => {}
-            Reply::Failure(source) => {
-                self.halt(Halt::Failed(Error::evaluator(job.ticket.arm(), source)));
-            }
+            Reply::Failure(failure) => match self.pause_before_retry(job, failure.retry) {
+                Some(pause) => self.waiting.push_front(job.retried_after(pause)),
+                None if self.driver.study.is_done() => {}
+                None => self.halt(Halt::Failed(self.error_of(job.ticket, failure.source))),
+            },
             Reply::Panic(payload) => self.halt(Halt::Panicked(payload)),
+        }
+    }
+
+    /// `None` if there is to be no retry.
+    fn pause_before_retry(&self, job: Job, retry: Retry) -> Option<Duration> {
+        let pause = match retry {
+            Retry::WithBackoff => job.backoff(self.backoff),
+            Retry::After(pause) => pause,
+            Retry::Never => return None,
+        };
+        let can_wait = pause.is_zero() || (self.has_timer && pause <= LONGEST_PAUSE);
+        (can_wait && job.failures < self.driver.retries).then_some(pause)
+    }
+
+    fn error_of(&self, ticket: Ticket, source: BoxedError) -> Error {
+        Error::Evaluator {
+            arm: ticket.arm(),
+            name: self.driver.study.names().get(ticket.arm()).cloned(),
+            example: ticket.example(),
+            source,
+            paid: Paid::default(),
         }
     }
 

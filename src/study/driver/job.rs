@@ -1,19 +1,22 @@
 //! One step in evaluating a ticket: an attempt, or the pause before one.
 
+use super::Failure;
 use crate::arm::Reward;
-use crate::error::BoxedError;
 use crate::study::Ticket;
 use std::any::Any;
 use std::time::Duration;
 
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+
+/// A pause is taken in naps, so that a run which ends in the meantime does not sit it out.
+const LONGEST_NAP: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
 pub(super) struct Job {
     pub ticket: Ticket,
     pub failures: u32,
-    /// Unless it is zero, the job is only to wait this long. A run that ends in the meantime
-    /// then does not pay for the attempt.
+    /// Unless it is zero, the job is only to wait. A run that ends in the meantime then
+    /// does not pay for the attempt.
     pub pause: Duration,
 }
 
@@ -21,7 +24,7 @@ pub(super) struct Job {
 pub(super) enum Reply {
     Waited,
     Reward(f64),
-    Failure(BoxedError),
+    Failure(Failure),
     /// It is raised again once the other results are safe.
     Panic(Box<dyn Any + Send>),
 }
@@ -35,23 +38,37 @@ impl Job {
         }
     }
 
-    /// The first retry is immediate, the second waits for `backoff`, and later pauses double.
-    pub fn retried(self, backoff: Duration) -> Self {
-        let pause = self.failures.checked_sub(1).map(|doublings| {
-            backoff
-                .saturating_mul(2_u32.saturating_pow(doublings))
-                .min(LONGEST_PAUSE)
-        });
+    /// How long to wait, if that is what the job is.
+    pub fn nap(&self) -> Option<Duration> {
+        (!self.pause.is_zero()).then(|| self.pause.min(LONGEST_NAP))
+    }
+
+    /// What is left after the [nap](Self::nap).
+    pub fn rested(self) -> Self {
         Self {
-            failures: self.failures + 1,
-            pause: pause.unwrap_or_default(),
+            pause: self.pause.saturating_sub(LONGEST_NAP),
             ..self
         }
+    }
+
+    pub fn retried_after(self, pause: Duration) -> Self {
+        Self {
+            failures: self.failures + 1,
+            pause,
+            ..self
+        }
+    }
+
+    /// The first retry is immediate, the second waits for `first`, and later pauses double.
+    pub fn backoff(&self, first: Duration) -> Duration {
+        (self.failures.checked_sub(1)).map_or(Duration::ZERO, |doublings| {
+            (first.saturating_mul(2_u32.saturating_pow(doublings))).min(LONGEST_BACKOFF)
+        })
     }
 }
 
 impl Reply {
-    pub fn of<T: Reward<K>, E: Into<BoxedError>, K>(evaluation: Result<T, E>) -> Self {
+    pub fn of<T: Reward<K>, E: Into<Failure>, K>(evaluation: Result<T, E>) -> Self {
         match evaluation {
             Ok(reward) => Self::Reward(reward.into_f64()),
             Err(error) => Self::Failure(error.into()),

@@ -4,8 +4,11 @@ mod blocking;
 #[cfg(feature = "async")]
 mod concurrent;
 mod dispatch;
+mod failure;
 mod hook;
 mod job;
+
+pub use failure::Failure;
 
 use super::{Progress, Study};
 use crate::algorithm::Algorithm;
@@ -70,7 +73,8 @@ impl<A: Algorithm> Study<A> {
 
 impl<A: Algorithm, H: ?Sized> Driver<'_, A, H> {
     /// Tries a failed evaluation up to `retries` more times, in place of 5, before the run ends
-    /// with its error. See [`Study::retry`] for the failures that should be results instead.
+    /// with its error. See [`Study::retry`] for the failures that should be results instead, and
+    /// [`Failure`] for those that need no retry, or a later one.
     pub fn retries(self, retries: u32) -> Self {
         Self { retries, ..self }
     }
