@@ -16,7 +16,7 @@ const PAIRS: [(usize, usize); 2] = [(2, 0), (3, 2)];
 
 pub fn path_of(file: &str) -> PathBuf {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    root.join("tests/saving").join(file)
+    root.join("saving").join(file)
 }
 
 pub fn read(file: &str) -> String {
