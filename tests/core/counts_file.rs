@@ -53,6 +53,11 @@ fn errors_name_the_line_and_the_cause() {
         ("arm,value,count\n0,0,5,2\n", "line 2: 4 fields"),
         ("arm,value,count\n,1,2\n", "line 2: the arm is missing"),
         ("arm,value,count\nq,1,0\n", "arm \"q\": "),
+        (
+            "arm,value,count\nRed,1,2\nblue,1,2\nred,0,2\n",
+            "line 4: \"red\" differs only in case from \"Red\" on line 2",
+        ),
+        ("arm,value,count\nq\0,1,2\n", "does not print"),
         ("arm,value,count\n", "no arms"),
         ("", "empty"),
     ] {
