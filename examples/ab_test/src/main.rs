@@ -2,17 +2,14 @@
 //!
 //! `cargo run --release -p ab_test`
 //!
-//! `service.rs` is the part to copy. This file simulates the visitors: their rates drift, some
-//! come back to another server, and their purchases come days late, some of them twice.
+//! The library beside this file is the part to copy. This file simulates the visitors: their rates
+//! drift, some come back to another server, and their purchases come days late, some of them twice.
 
-pub mod service;
-
+use ab_test::{CONTROL, DAY, Experiment, Reviewer, Server, Status, Verdict, hash};
 use bestarm::BoxedError;
-use bestarm::prelude::*;
 use clap::Parser;
 use rand::RngExt;
 use rand_distr::Exp1;
-use service::{Reviewer, Server, hash};
 use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -22,11 +19,12 @@ use std::thread;
 /// The best variant's buyers are the slowest, so counting purchases as they come would mislead.
 const VARIANTS: [(&str, f64, f64); 4] = [
     ("current page", 0.050, 4.0),
-    ("countdown banner", 0.055, 0.5),
+    ("countdown banner", 0.030, 0.5),
     ("free trial", 0.080, 24.0),
-    ("longer form", 0.035, 4.0),
+    ("longer form", 0.020, 4.0),
 ];
 
+const HOUR: f64 = 3_600.0;
 const SERVERS: usize = 3;
 const VISITORS_PER_DAY: i64 = 1_200;
 const MOST_DAYS: i64 = 90;
@@ -44,12 +42,12 @@ struct Options {
     database: Option<PathBuf>,
 }
 
-/// A visitor, and the hour of a purchase.
+/// A visitor, and the time of a purchase.
 type Purchase = (i64, i64);
 
 /// What every rate is multiplied by: a weekly cycle, and the excitement of the launch.
-fn mood(hour: i64) -> f64 {
-    let days = hour as f64 / 24.0;
+fn mood(now: i64) -> f64 {
+    let days = now as f64 / DAY as f64;
     (1.0 + 0.25 * (TAU * days / 7.0).sin()) * (1.0 + (-days / 3.0).exp())
 }
 
@@ -62,32 +60,39 @@ fn serve(server: &Server, place: usize, day: i64, seed: u64) -> Result<Vec<Purch
         .step_by(SERVERS)
     {
         let mut rng = hash(!seed, visitor);
-        let hour = visitor * 24 / VISITORS_PER_DAY;
-        let (_, rate, mean_delay) = VARIANTS[server.visit(visitor, hour)?];
-        if rng.random_bool(rate * mood(hour)) {
-            let delay = mean_delay * rng.sample::<f64, _>(Exp1);
+        let now = visitor * DAY / VISITORS_PER_DAY;
+        let (_, rate, mean_delay) = VARIANTS[server.visit(visitor, now)?];
+        if rng.random_bool(rate * mood(now)) {
+            let delay = mean_delay * HOUR * rng.sample::<f64, _>(Exp1);
             let deliveries = 1 + usize::from(rng.random_bool(CHANCE_OF_REPEAT));
             purchases.extend(std::iter::repeat_n(
-                (visitor, hour + delay as i64),
+                (visitor, now + delay as i64),
                 deliveries,
             ));
         }
         if day > 0 && rng.random_bool(CHANCE_OF_RETURN) {
-            server.visit(rng.random_range(0..first), hour)?;
+            server.visit(rng.random_range(0..first), now)?;
         }
     }
     Ok(purchases)
 }
 
 /// Runs the test until it has a verdict, and prints a line a day.
-pub fn simulate(database: &Path, seed: u64) -> Result<Review, BoxedError> {
-    let mut reviewer = Reviewer::create(database, VARIANTS.len())?;
-    let mut review = reviewer.begin_period(0)?;
+fn simulate(database: &Path, seed: u64) -> Result<Verdict, BoxedError> {
+    let experiment = Experiment {
+        variants: VARIANTS.len(),
+        salt: seed,
+        start: 0,
+    };
     let mut purchases: Vec<Purchase> = Vec::new();
     println!("day  split of the next day");
     for day in 0..MOST_DAYS {
-        // New servers every day, as after a deployment.
-        let work = |place: usize| serve(&Server::start(database, seed)?, place, day, seed);
+        // The reviewer and the servers are new every day, as after a deployment.
+        match Reviewer::open(database, experiment)?.review(day * DAY)? {
+            Status::Running(review) => println!("{day:>3}  {:.2?}", review.split()),
+            Status::Ended(verdict) => return Ok(verdict),
+        }
+        let work = |place: usize| serve(&Server::start(database)?, place, day, seed);
         thread::scope(|scope| -> Result<(), BoxedError> {
             let servers = (0..SERVERS).map(|place| scope.spawn(move || work(place)));
             for server in servers.collect::<Vec<_>>() {
@@ -95,19 +100,12 @@ pub fn simulate(database: &Path, seed: u64) -> Result<Review, BoxedError> {
             }
             Ok(())
         })?;
-        let (checkout, midnight) = (Server::start(database, seed)?, 24 * (day + 1));
-        for (visitor, hour) in purchases.extract_if(.., |&mut (_, hour)| hour < midnight) {
-            checkout.purchase(visitor, hour)?;
-        }
-
-        // Looking every day does not weaken the guarantee.
-        review = reviewer.begin_period(midnight)?;
-        println!("{:>3}  {:.2?}", day + 1, review.split());
-        if review.is_certified() {
-            break;
+        let (checkout, midnight) = (Server::start(database)?, (day + 1) * DAY);
+        for (visitor, time) in purchases.extract_if(.., |&mut (_, time)| time < midnight) {
+            checkout.purchase(visitor, time)?;
         }
     }
-    Ok(review)
+    Reviewer::open(database, experiment)?.end(CONTROL, "Time ran out without a certificate.")
 }
 
 fn run(options: Options) -> Result<(), BoxedError> {
@@ -116,14 +114,11 @@ fn run(options: Options) -> Result<(), BoxedError> {
     if database.exists() {
         return Err(format!("{} exists: name a new file", database.display()).into());
     }
-    let review = simulate(&database, options.seed)?;
-    println!("\n{review}");
-    if let Some(leader @ 1..) = review.leader() {
-        let lift = review.lift(leader, 0, 0.05)?;
-        let [control, leader] = [0, leader].map(|variant| VARIANTS[variant].0);
-        let [low, high] = [lift.low, lift.high].map(|end| 100.0 * end);
-        println!("The lift of {leader:?} over {control:?} is from {low:+.0}% to {high:+.0}%.");
-    }
+    let Verdict { winner, reason } = simulate(&database, options.seed)?;
+    println!(
+        "\n{reason}\nEvery visitor now sees {:?}.",
+        VARIANTS[winner].0
+    );
     Ok(())
 }
 
