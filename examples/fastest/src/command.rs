@@ -1,9 +1,10 @@
 //! Timing one run of a shell command.
 
-use std::io::{self, Seek};
+use crate::group;
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::process::{Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
-use wait_timeout::ChildExt;
+use std::time::Duration;
 
 /// The shell, and its flag for a command line.
 const SHELL: [&str; 2] = if cfg!(windows) {
@@ -19,41 +20,37 @@ const MESSAGE_BYTES: u64 = 400;
 pub enum Failure {
     #[error("failed with {status}{message}")]
     Failed { status: ExitStatus, message: String },
-    #[error("was stopped after {0:.1?}, its share of --seconds")]
-    TooSlow(Duration),
     #[error("could not be run: {0}")]
     NotRun(#[from] io::Error),
 }
 
-/// The milliseconds that `command` takes to succeed. It is killed after `limit`.
-pub fn time(command: &str, limit: Duration) -> Result<f64, Failure> {
-    let mut errors = tempfile::tempfile()?;
+/// The time that `command` takes to succeed, or `None` if it was killed at `limit`.
+pub fn time(command: &str, limit: Duration) -> Result<Option<Duration>, Failure> {
+    let errors = tempfile::tempfile()?;
     let mut shell = Command::new(SHELL[0]);
     shell
         .args([SHELL[1], command])
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(errors.try_clone()?);
-
-    let start = Instant::now();
-    let mut child = shell.spawn()?;
-    let Some(status) = child.wait_timeout(limit)? else {
-        child.kill()?;
-        child.wait()?;
-        return Err(Failure::TooSlow(limit));
-    };
-    if status.success() {
-        return Ok(start.elapsed().as_secs_f64() * 1e3);
+    match group::run(&mut shell, limit)? {
+        Some((status, _)) if !status.success() => {
+            let message = last_line(errors)?.map(|line| format!(": {line:?}"));
+            let message = message.unwrap_or_default();
+            Err(Failure::Failed { status, message })
+        }
+        ending => Ok(ending.map(|(_, time)| time)),
     }
+}
 
-    let length = errors.metadata()?.len();
-    errors.seek(io::SeekFrom::Start(length.saturating_sub(MESSAGE_BYTES)))?;
+fn last_line(mut file: File) -> io::Result<Option<String>> {
+    let length = file.metadata()?.len();
+    file.seek(io::SeekFrom::Start(length.saturating_sub(MESSAGE_BYTES)))?;
     let mut end = Vec::new();
-    io::copy(&mut io::Read::take(errors, MESSAGE_BYTES), &mut end)?;
-    let end = String::from_utf8_lossy(&end);
-    let message = end.trim().lines().last().map(|line| format!(": {line:?}"));
-    Err(Failure::Failed {
-        status,
-        message: message.unwrap_or_default(),
-    })
+    file.take(MESSAGE_BYTES).read_to_end(&mut end)?;
+    Ok(String::from_utf8_lossy(&end)
+        .trim()
+        .lines()
+        .last()
+        .map(str::to_owned))
 }
