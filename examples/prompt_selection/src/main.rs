@@ -5,17 +5,27 @@
 //! The model is simulated unless `--url` names an OpenAI-compatible service. Kill the program at
 //! any moment and run it again: it carries on from its checkpoint.
 
+mod grading;
+mod log;
 mod model;
-mod test_set;
+mod questions;
+mod reply;
+mod service;
+mod tally;
 
 use bestarm::BoxedError;
 use bestarm::prelude::*;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
-use model::{Model, ModelOptions};
-use std::path::PathBuf;
+use log::Log;
+use model::Model;
+use questions::Question;
+use service::ServiceOptions;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use test_set::TestSet;
+use std::sync::Mutex;
+use std::time::Duration;
+use tally::Tally;
 
 const PROMPTS: [&str; 8] = [
     "Answer the question.",
@@ -34,9 +44,9 @@ const EPSILON: f64 = 0.02;
 
 /// Picks the best prompt, and resumes from its checkpoint after being killed.
 #[derive(Parser)]
-pub struct Options {
+struct Options {
     /// A prompt to compare, in place of the built-in ones. Repeat it for each.
-    #[arg(long = "prompt", value_name = "PROMPT")]
+    #[arg(long = "prompt", value_name = "PROMPT", default_values = PROMPTS, hide_default_value = true)]
     prompts: Vec<String>,
     /// A prompt that joins the saved study, even after its verdict. Repeat it for each.
     #[arg(long, value_name = "PROMPT")]
@@ -56,32 +66,46 @@ pub struct Options {
     /// More attempts at a failed call. The pauses between eight add up to 12 seconds.
     #[arg(long, default_value_t = 8)]
     retries: u32,
-    /// Where the study is saved. Delete the file to start again.
-    #[arg(long, value_name = "FILE", default_value = "prompt_selection.study")]
-    checkpoint: PathBuf,
+    /// Certifies a winner even if cut-off and empty replies may have decided it.
+    #[arg(long)]
+    unfinished_is_wrong: bool,
+    /// Where the studies and the replies are kept. Delete it to start again.
+    #[arg(long, default_value = "prompt_studies")]
+    folder: PathBuf,
     /// Fixes the order of the questions in a new study. It is random otherwise.
     #[arg(long)]
     seed: Option<u64>,
+    /// How long a simulated call takes on average, in milliseconds.
+    #[arg(long, default_value_t = 50)]
+    latency: u16,
     #[command(flatten)]
-    model: ModelOptions,
+    service: ServiceOptions,
 }
 
-/// The saved study or a new one, with the changes that the options ask for.
-fn open_study(options: &Options, test_set: &TestSet) -> bestarm::Result<Study<WithConfidence>> {
-    let prompts = match options.prompts.as_slice() {
-        [] => &PROMPTS.map(String::from),
-        given => given,
-    };
+/// A file whose name changes with anything that its contents depend on. So results of other
+/// settings are never mixed in, and never overwritten.
+fn file(folder: &Path, depends_on: &[&str], extension: &str) -> PathBuf {
+    let checksum = crc32fast::hash(depends_on.join("\0").as_bytes());
+    folder.join(format!("{checksum:08x}.{extension}"))
+}
+
+/// The saved study or a new one, with the changes that the options ask for, and its file.
+fn open_study(
+    options: &Options,
+    settings: &str,
+    questions: &[Question],
+) -> bestarm::Result<(Study<WithConfidence>, PathBuf)> {
+    let mut depends_on = vec![settings];
+    depends_on.extend(options.prompts.iter().map(String::as_str));
+    depends_on.extend(questions.iter().flat_map(|row| [&*row.text, &row.answer]));
+    let path = file(&options.folder, &depends_on, "study");
+
     let algorithm = with_confidence(DELTA)
         .epsilon(EPSILON)
         .max_pulls(options.max_calls);
-    let problem = Problem::binary(prompts.len()).shared_examples(test_set.questions.len());
+    let problem = Problem::binary(options.prompts.len()).shared_examples(questions.len());
     let seed = options.seed.unwrap_or_else(rand::random);
-    // Scores of another model, or on other questions, must not be mixed with the saved ones.
-    let label = format!("{} on {}", options.model.name(), test_set.fingerprint());
-    let mut study = Study::open(&options.checkpoint, algorithm, problem, seed)?
-        .named(prompts)?
-        .labelled(label)?;
+    let mut study = Study::open(&path, algorithm, problem, seed)?.named(&options.prompts)?;
 
     study.extend(options.extend)?;
     for prompt in &options.add {
@@ -89,38 +113,78 @@ fn open_study(options: &Options, test_set: &TestSet) -> bestarm::Result<Study<Wi
             study.add_named_arms([prompt])?;
         }
     }
-    Ok(study)
+    Ok((study, path))
 }
 
 /// Runs the selection to its end.
 #[tokio::main(flavor = "current_thread")]
-pub async fn select(options: &Options) -> Result<Outcome, BoxedError> {
-    let test_set = match &options.questions {
-        Some(path) => {
-            TestSet::read(path).map_err(|error| format!("{}: {error}", path.display()))?
-        }
-        None => TestSet::sums(),
+async fn select(options: &Options) -> Result<Outcome, BoxedError> {
+    let questions = match &options.questions {
+        Some(path) => questions::read(path)?,
+        None => questions::sums(),
     };
-    let model = Model::new(&options.model)?;
-    let mut study = open_study(options, &test_set)?;
+    let latency = Duration::from_millis(options.latency.into());
+    let model = Model::new(&options.service, latency)?;
+    let (folder, settings) = (&options.folder, model.settings());
+    std::fs::create_dir_all(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    let (log, kept) = Log::open(&file(folder, &[&settings], "jsonl"))?;
+    let (mut study, checkpoint) = open_study(options, &settings, &questions)?;
     let prompts = study.names().to_vec();
-    let score = async |ticket: Ticket| -> Result<bool, BoxedError> {
-        let question = &test_set.questions[ticket.example().ok_or("no question")?];
-        let reply = model.reply(&prompts[ticket.arm()], question).await?;
-        Ok(question.is_answered_by(&reply))
-    };
 
+    // The replies that were kept are graded anew, so mending one question costs none of them.
+    let (mut tally, mut scores) = (Tally::new(&prompts), Vec::new());
+    for (arm, prompt) in prompts.iter().enumerate() {
+        for (example, question) in questions.iter().enumerate() {
+            if let Some(reply) = kept.get(&(prompt.clone(), question.text.clone())) {
+                tally.add(arm, question, reply);
+                scores.push((arm, example, reply.answers(question)));
+            }
+        }
+    }
+    if study.is_fresh() && !scores.is_empty() {
+        eprintln!("A new study starts from {} kept replies.", scores.len());
+        study.start_from_scores(scores)?;
+    }
+
+    let tally = Mutex::new(tally);
+    let tally = || tally.lock().expect("counting does not panic");
+    let score = async |ticket: Ticket| -> Result<bool, Failure> {
+        let prompt = &prompts[ticket.arm()];
+        let question = &questions[ticket.example().ok_or("no question")?];
+        let reply = model.reply(prompt, question).await?;
+        log.add(prompt, &question.text, &reply)
+            .map_err(Failure::permanent)?;
+        tally().add(ticket.arm(), question, &reply);
+        Ok(reply.answers(question))
+    };
     let style = ProgressStyle::with_template("{spinner} {pos} scores, {elapsed}")?;
     let spinner = ProgressBar::no_length().with_style(style);
     let outcome = study
         .driver()
         .retries(options.retries)
         .on_progress(|progress| spinner.set_position(progress.told))
-        .checkpoint_file(1, &options.checkpoint)
+        .stop_when(|_| !options.unfinished_is_wrong && tally().check_replies().is_err())
+        .checkpoint_file(1, &checkpoint)
         .run_async(options.workers, &score)
         .await;
     spinner.finish_and_clear();
-    Ok(outcome?)
+    tally().report();
+
+    let outcome = outcome?;
+    if !options.unfinished_is_wrong {
+        tally().check_replies()?;
+        tally().check_winner(&outcome, EPSILON)?;
+    }
+    if outcome
+        .means()
+        .into_iter()
+        .flatten()
+        .all(|mean| mean == 0.0)
+    {
+        let folder = folder.display();
+        return Err(format!("no winner, since no reply was right: read them in {folder}").into());
+    }
+    Ok(outcome)
 }
 
 fn main() -> ExitCode {
