@@ -188,13 +188,25 @@ pub enum Error {
         /// What went wrong.
         source: BoxedError,
     },
+    /// A file is not a checkpoint that the study was loaded from or has saved.
+    #[error(
+        "{} may hold results that this study lacks, so it was not replaced: open that file to go \
+         on from it, or save to another, or delete it",
+        path.display()
+    )]
+    WouldOverwrite {
+        /// The file.
+        path: std::path::PathBuf,
+    },
     /// A saved study is not the one that the program describes.
-    #[error("the saved study has {saved}, but the program gives {given}")]
+    #[error("the saved study has {saved}, but the program gives {given}: {remedy}")]
     OtherStudy {
         /// What differs, as it was saved.
         saved: String,
         /// The same, as it is now given.
         given: String,
+        /// What to do about it.
+        remedy: &'static str,
     },
     /// Saved state is damaged or inconsistent.
     #[error("the saved state is damaged: {reason}")]

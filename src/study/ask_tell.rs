@@ -46,7 +46,7 @@ pub enum Ask {
 /// A call that returns an error changes nothing. A study is `Send`, and with the `serde` feature
 /// it can be saved at any moment. A study of either front door can also be
 /// [extended](Self::extend) and [given new arms](Self::add_arms), even after its verdict.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Study<A: Algorithm> {
     pub(super) problem: Problem,
     pub(super) seed: u64,
@@ -57,6 +57,24 @@ pub struct Study<A: Algorithm> {
     pub(super) names: Vec<String>,
     pub(super) origin: Origin,
     pub(super) search: A::Search,
+    #[cfg(feature = "serde")]
+    pub(super) ancestors: super::file::Ancestors,
+}
+
+impl<A: Algorithm<Search: Clone>> Clone for Study<A> {
+    fn clone(&self) -> Self {
+        Self {
+            problem: self.problem,
+            seed: self.seed,
+            ledger: self.ledger.clone(),
+            retired: self.retired.clone(),
+            names: self.names.clone(),
+            origin: self.origin.clone(),
+            search: self.search.clone(),
+            #[cfg(feature = "serde")]
+            ancestors: self.ancestors.for_clone(self.age()),
+        }
+    }
 }
 
 impl<A: Algorithm> Study<A> {
@@ -76,6 +94,8 @@ impl<A: Algorithm> Study<A> {
             names: Vec::new(),
             origin: Origin::default(),
             search,
+            #[cfg(feature = "serde")]
+            ancestors: Default::default(),
         })
     }
 

@@ -73,6 +73,7 @@ impl<A: Algorithm> Study<A> {
             names: facts.names.into_owned(),
             origin: facts.origin.into_owned(),
             search: facts.search,
+            ancestors: Default::default(),
         };
         study.ledger.notes = facts.ticket_notes.into_owned();
         let (problem, retired) = (study.problem, &study.retired);

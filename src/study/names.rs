@@ -3,7 +3,7 @@
 use super::Study;
 use super::origin::require_same;
 use crate::algorithm::Algorithm;
-use crate::error::{Error, MAX_ARMS, Result, require_condition};
+use crate::error::{MAX_ARMS, Result, require_condition};
 use std::fmt::Display;
 use std::ops::Range;
 
@@ -32,10 +32,8 @@ impl<A: Algorithm> Study<A> {
         if self.names.is_empty() {
             self.name_from(0, given);
         } else if let Some(arm) = (0..given.len()).find(|&arm| given[arm] != self.names[arm]) {
-            return Err(Error::OtherStudy {
-                saved: format!("{:?} as arm {arm}", self.names[arm]),
-                given: format!("{:?}", given[arm]),
-            });
+            let saved = format!("{:?} as arm {arm}", self.names[arm]);
+            require_same(saved, format!("{:?}", given[arm]))?;
         }
         Ok(self)
     }
@@ -66,7 +64,7 @@ impl<A: Algorithm> Study<A> {
     /// On a study that has a label, as a loaded one may, it checks that instead.
     ///
     /// # Errors
-    /// [`Error::OtherStudy`], if the study has another label.
+    /// [`Error::OtherStudy`](crate::Error::OtherStudy), if the study has another label.
     pub fn labelled(mut self, label: impl Display) -> Result<Self> {
         let given = label.to_string();
         let saved = self.origin.label.get_or_insert_with(|| given.clone());

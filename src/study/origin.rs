@@ -30,6 +30,11 @@ pub(super) fn require_same(saved: String, given: String) -> Result<()> {
     if saved == given {
         Ok(())
     } else {
-        Err(Error::OtherStudy { saved, given })
+        let remedy = "give what it was saved with, or use another file for a new study";
+        Err(Error::OtherStudy {
+            saved,
+            given,
+            remedy,
+        })
     }
 }

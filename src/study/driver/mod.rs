@@ -149,7 +149,8 @@ impl<A: Algorithm, H: ?Sized> Driver<'_, A, H> {
     }
 
     /// Makes each [checkpoint](Self::checkpoint) by [saving](Study::save) the study at `path`.
-    /// [`Study::open`] takes it up again.
+    /// [`Study::open`] takes it up again. If another writer gets there first, the run ends with
+    /// [`Error::WouldOverwrite`].
     #[cfg(feature = "serde")]
     pub fn checkpoint_file(self, every: u64, path: impl AsRef<Path>) -> Self
     where

@@ -1,30 +1,54 @@
 //! Checkpoint files.
 
-use super::origin::{Settings, require_same};
+mod ancestors;
+mod disk;
+mod likeness;
+
+pub(super) use ancestors::Ancestors;
+
+use super::origin::Settings;
 use super::{Saved, Study};
 use crate::algorithm::Algorithm;
 use crate::error::{BoxedError, Error, Result};
 use crate::instance::Problem;
+use disk::Locked;
 use serde::Serialize;
 use std::fmt::Debug;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
+use std::io;
 use std::path::Path;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 impl<A: Algorithm> Study<A> {
     /// Writes the study to a file in one step, so that a crash leaves the old checkpoint or the
-    /// new. The draft is `path` with `.partial` added. Run one process for each file.
+    /// new. It follows a symbolic link. Writers take turns by a lock, which is the file's name with
+    /// `.lock` added, and the draft has `.partial` added.
+    ///
+    /// It replaces only a checkpoint that this study was loaded from or has saved. Any other may
+    /// hold results that the study lacks.
     ///
     /// # Errors
-    /// [`Error::File`], and then the old checkpoint is as it was.
+    /// [`Error::WouldOverwrite`] if the file holds anything else, or [`Error::File`]. Either way
+    /// the file keeps its results, and so does the study.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()>
     where
         Self: Serialize,
     {
         let path = path.as_ref();
-        write_atomically(path, self).map_err(|source| about(path, source))
+        let failed = |error: io::Error| about(path, error);
+        let mut bytes = Vec::new();
+        ciborium::into_writer(self, &mut bytes).map_err(|error| about(path, error))?;
+
+        let file = Locked::acquire(path).map_err(failed)?;
+        let old = file.read().map_err(failed)?;
+        if !(old.is_empty() || old == bytes || self.ancestors.contains(&old)) {
+            let path = path.to_owned();
+            return Err(Error::WouldOverwrite { path });
+        }
+        file.replace(&bytes).map_err(failed)?;
+        self.ancestors.note(path, &bytes, self.age());
+        file.sync_folder().map_err(failed)
     }
 
     /// Reads a file that [`save`](Self::save) wrote.
@@ -38,9 +62,11 @@ impl<A: Algorithm> Study<A> {
         let path = path.as_ref();
         let bytes = fs::read(path).map_err(|error| about(path, error))?;
         let saved = ciborium::from_reader::<Saved, _>(bytes.as_slice());
-        Self::try_from(saved.map_err(|_| Error::DamagedState {
+        let study = Self::try_from(saved.map_err(|_| Error::DamagedState {
             reason: format!("{} is not a whole checkpoint file", path.display()),
-        })?)
+        })?)?;
+        study.ancestors.note(path, &bytes, study.age());
+        Ok(study)
     }
 
     /// Loads the study at `path`, or starts a [new](Self::new) one if there is no such file. It
@@ -79,40 +105,18 @@ impl<A: Algorithm> Study<A> {
             release: RELEASE.to_owned(),
         };
         let mut fresh = Self::new(algorithm, problem, seed)?;
+        fresh.origin.settings = Some(settings);
         if !path.try_exists().map_err(|error| about(path, error))? {
-            fresh.origin.settings = Some(settings);
             return Ok(fresh);
         }
         let saved = Self::load(path)?;
-        if !saved.counts_of_arms().contains(&problem.arms()) {
-            let arms = |problem: Problem| -> String { format!("{} arms", problem.arms()) };
-            require_same(arms(saved.problem), arms(problem))?;
-        }
-        let saved_problem = saved.problem.with_arms(problem.arms());
-        require_same(format!("{saved_problem:?}"), format!("{problem:?}"))?;
-        match &saved.origin.settings {
-            Some(known) if known.release == RELEASE => {
-                require_same(known.text.clone(), settings.text)?;
-            }
-            _ => require_same(saved.aim(&saved), fresh.aim(&saved))?,
-        }
-        Ok(saved)
+        saved.require_like(&fresh).map(|()| saved)
     }
 
-    /// The settings that every algorithm reports, but for delta if the changes to `saved` have
-    /// moved it.
-    fn aim(&self, saved: &Self) -> String {
-        let outcome = self.outcome();
-        let is_unchanged = saved.retired.is_empty() && saved.origin.added_arms == 0;
-        let question = outcome.report().question;
-        match outcome.report().goal {
-            None => format!("the question {question:?} on a budget"),
-            Some(goal) => {
-                let delta = is_unchanged.then(|| format!(" and delta {}", goal.delta));
-                let (rank, epsilon, delta) = (goal.rank, goal.epsilon, delta.unwrap_or_default());
-                format!("the question {question:?} with top {rank}, epsilon {epsilon}{delta}")
-            }
-        }
+    /// It grows with every ticket and result.
+    pub(super) fn age(&self) -> u64 {
+        let progress = self.progress();
+        progress.issued + progress.told + u64::from(self.origin.has_earlier_results)
     }
 }
 
@@ -121,18 +125,4 @@ fn about(path: &Path, source: impl Into<BoxedError>) -> Error {
         path: path.to_owned(),
         source: source.into(),
     }
-}
-
-fn write_atomically(path: &Path, study: &impl Serialize) -> Result<(), BoxedError> {
-    let mut bytes = Vec::new();
-    ciborium::into_writer(study, &mut bytes)?;
-    let mut draft = path.as_os_str().to_owned();
-    draft.push(".partial");
-    let mut file = File::create(&draft)?;
-    if let Ok(old) = fs::metadata(path) {
-        file.set_permissions(old.permissions())?;
-    }
-    file.write_all(&bytes)?;
-    file.sync_all()?;
-    Ok(fs::rename(&draft, path)?)
 }
