@@ -33,7 +33,8 @@ const HANG: Duration = Duration::from_secs(60);
 
 /// A test for each area: its name, its calls, and the number of cases.
 macro_rules! areas {
-    ($($name:ident: $calls:path, $cases:literal;)*) => {$(
+    ($($(#[$only:meta])? $name:ident: $calls:path, $cases:literal;)*) => {$(
+        $(#[$only])?
         #[test]
         fn $name() {
             survive($calls, $cases);
@@ -57,7 +58,9 @@ areas! {
     parts_out_of_order: misuse::parts, 3_000;
     a_faulty_search: misuse::faulty_search, 1_000;
     studies: studies::studies, 3_000;
-    drivers: studies::drivers, 300;
+    drivers: studies::drivers, 500;
+    #[cfg(feature = "serde")]
+    checkpoint_files: studies::checkpoint_files, 300;
     tickets: studies::tickets, 500;
     cumulative_totals: monitors::cumulative, 10_000;
     totals_by_period: monitors::periods, 6_000;
