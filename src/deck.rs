@@ -21,18 +21,6 @@ impl Deck {
         self.dealt = 0;
     }
 
-    /// The pulls in a round.
-    #[inline]
-    pub(crate) fn size(&self) -> u64 {
-        self.cards.len() as u64
-    }
-
-    /// Abandons the round that is under way.
-    #[inline]
-    pub(crate) fn gather(&mut self) {
-        self.dealt = 0;
-    }
-
     /// A slot that is independent of all earlier ones.
     #[inline]
     pub(crate) fn draw(&self, rng: &mut impl Rng) -> usize {

@@ -27,6 +27,8 @@
 //! | You want | Start at |
 //! |---|---|
 //! | the top k, or every arm that beats a value or a control | [`top`](WithConfidence::top), [`better_than`](WithConfidence::better_than), [`better_than_arm`](WithConfidence::better_than_arm) |
+//! | the best arm that does no harm; the cheapest that is good enough | [`subject_to`](WithConfidence::subject_to), [`cheapest_within`](WithConfidence::cheapest_within) |
+//! | effects that vary within a week | [`Problem::in_cycles`], [`Monitor::cycle`] |
 //! | to know by how much | [`Outcome::gap`], [`Outcome::lift`] |
 //! | lower to be better; medians and tails; revenue | [`minimize`](Instance::minimize), [`quantile`](Instance::quantile), [`clipped`](Instance::clipped) |
 //! | a published algorithm | [`fixed_budget`], [`fixed_confidence`] |
@@ -47,19 +49,20 @@
 //!   an [`Outcome`] plain data.
 //! - `async` lets a [`Driver`] await its evaluator.
 //! - `rayon` spreads [Monte Carlo](simulation::MonteCarlo) trials over all cores.
+//! - `tuning` lets a program set the engine's fitted constants, in order to refit them.
 
 pub mod algorithm;
 pub mod anytime;
 pub mod arm;
-mod blocks;
 pub mod complexity;
 pub mod concentration;
 pub mod confidence;
 pub mod convex;
 mod deck;
-mod door;
 pub mod elimination;
+mod engine;
 mod error;
+mod evidence;
 pub mod fixed_budget;
 pub mod fixed_confidence;
 pub mod instance;
@@ -67,9 +70,6 @@ pub mod monitor;
 mod numeric;
 mod outcome;
 pub mod paired;
-mod quantile;
-mod race;
-mod record;
 #[cfg(feature = "serde")]
 mod saving;
 pub mod simulation;
@@ -81,10 +81,15 @@ pub mod theory;
 /// The release of `rand` whose generators `run` takes.
 pub use rand;
 
+#[cfg(feature = "tuning")]
+pub use engine::tuning::Tuning;
 pub use error::{
     BoxedError, Error, MAX_ARMS, MAX_EXAMPLES, MAX_MAGNITUDE, MAX_PULLS, Paid, Result,
 };
-pub use outcome::{Guarantee, Outcome, Question, Scope, StopReason, Table};
+pub use outcome::{
+    Constraints, Guarantee, Guardrail, MaybeConstraints, Outcome, Question, Scope, StopReason,
+    Table,
+};
 pub use stats::Summary;
 #[doc(inline)]
 pub use {
@@ -123,8 +128,8 @@ pub mod prelude {
     pub use crate::paired::{PairedHalving, PairedRacing, from_examples, try_from_examples};
     pub use crate::study::*;
     pub use crate::{
-        Algorithm, AnytimeAlgo, Arm, Bandit, FixedBudgetAlgo, FixedConfidenceAlgo, Instance,
-        Outcome, Problem, Runner, StopReason, Summary, from_fn, try_from_fn,
+        Algorithm, AnytimeAlgo, Arm, Bandit, FixedBudgetAlgo, FixedConfidenceAlgo, Guardrail,
+        Instance, Outcome, Problem, Runner, StopReason, Summary, from_fn, try_from_fn,
     };
 }
 

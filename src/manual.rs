@@ -26,6 +26,8 @@ struct ReferenceElimination;
 struct ReferenceOutcomes;
 #[doc = include_str!("../docs/reference/quantiles.md")]
 struct ReferenceQuantiles;
+#[doc = include_str!("../docs/reference/questions.md")]
+struct ReferenceQuestions;
 #[doc = include_str!("../docs/reference/saving.md")]
 struct ReferenceSaving;
 #[doc = include_str!("../docs/reference/shared-examples.md")]

@@ -3,7 +3,7 @@
 use super::{Algorithm, Change, Pull, Search, Step};
 use crate::error::Result;
 use crate::instance::Setting;
-use crate::outcome::Report;
+use crate::outcome::{Guardrail, Report};
 use crate::stats::Summary;
 use std::sync::Arc;
 
@@ -60,6 +60,24 @@ impl<S: Search + ?Sized> Search for Box<S> {
 
     fn tell_predicted(&mut self, pull: Pull, rewards: &Summary, prediction: f64) {
         (**self).tell_predicted(pull, rewards, prediction);
+    }
+
+    fn tell_guarded(
+        &mut self,
+        pull: Pull,
+        rewards: &Summary,
+        guardrails: &[f64],
+        prediction: Option<f64>,
+    ) {
+        (**self).tell_guarded(pull, rewards, guardrails, prediction);
+    }
+
+    fn guardrails(&self) -> &[Guardrail] {
+        (**self).guardrails()
+    }
+
+    fn check_predictions(&self) -> Result<()> {
+        (**self).check_predictions()
     }
 
     fn is_next_pull_needed(&self) -> bool {

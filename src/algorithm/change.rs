@@ -11,6 +11,16 @@ pub enum Change<'a> {
     Extend(u64),
     /// This many more arms, numbered after the others.
     AddArms(usize),
+    /// More arms, with what a pull of each costs and with each one's price. Either list is empty if
+    /// the study has no such thing.
+    AddPricedArms {
+        /// What a pull of each costs.
+        costs: &'a [f64],
+        /// What using each would cost.
+        prices: &'a [f64],
+    },
+    /// The end of a cycle. Later pulls belong to the next.
+    EndCycle,
     /// No pulls of this arm, which is in play, until it is resumed. It stays in the comparison.
     Pause(usize),
     /// The end of this arm's pause.
@@ -28,7 +38,10 @@ impl Change<'_> {
     pub(crate) fn refusal(&self) -> &'static str {
         match self {
             Self::Extend(_) => "more pulls: use `with_budget` or `with_confidence`",
-            Self::AddArms(_) => "new arms: use `with_budget` or `with_confidence`",
+            Self::EndCycle => "cycles: use `with_budget` or `with_confidence`",
+            Self::AddArms(_) | Self::AddPricedArms { .. } => {
+                "new arms: use `with_budget` or `with_confidence`"
+            }
             Self::Pause(_) | Self::Resume(_) => "pauses: use `with_budget` or `with_confidence`",
             Self::EarlierTotals(_) | Self::EarlierScores(_) => {
                 "earlier results: use `with_budget` or `with_confidence`"

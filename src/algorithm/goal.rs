@@ -1,11 +1,11 @@
 //! What a front door is asked to do.
 
 use crate::error::{
-    Result, check_arm, check_delta, check_epsilon, check_location, check_scale, check_top, require,
+    Result, check_delta, check_epsilon, check_location, check_scale, check_top, require,
     require_condition,
 };
 use crate::instance::Setting;
-use crate::outcome::{Guarantee, Question, Scope};
+use crate::outcome::{Constraints, Guarantee, Guardrail, Question, Scope};
 
 /// The configuration of either front door.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,22 +53,66 @@ impl Goal {
         guarantee.map_or(Ok(()), |guarantee| guarantee.check(setting))
     }
 
+    /// Checks the guardrails and the prices.
+    pub(crate) fn check_constraints(
+        &self,
+        constraints: &Constraints,
+        setting: Setting,
+    ) -> Result<()> {
+        let (arms, Constraints { guardrails, prices }) = (setting.arms(), constraints);
+        let has_prices = matches!(self.question, Question::CheapestWithin { .. });
+        let (subject, condition) = (
+            "`cheapest_within`",
+            "one price for each arm, and no other question",
+        );
+        require_condition(
+            subject,
+            prices.len() == if has_prices { arms } else { 0 },
+            condition,
+        )?;
+        (prices.iter()).try_for_each(|&price| check_location("a price", price).map(drop))?;
+        require_condition(
+            "`top`",
+            self.top == 1 || guardrails.is_empty(),
+            "no guardrail",
+        )?;
+        for guardrail @ Guardrail {
+            problem,
+            bar,
+            epsilon,
+            ..
+        } in guardrails
+        {
+            let (subject, own) = ("a guardrail", guardrail.setting(setting.problem())?);
+            require_condition(
+                subject,
+                problem.arms() == arms,
+                "as many arms as the main problem",
+            )?;
+            require_condition(
+                subject,
+                !bar.is_ranking(),
+                "a bar: call `better_than` or `better_than_arm_by`",
+            )?;
+            bar.validate(arms)?;
+            Guarantee::top(1, 0.5, *epsilon).check(own)?;
+        }
+        Ok(())
+    }
+
     /// Checks everything but the limit. `costs` has the cost of a pull of each arm, or is empty.
     pub(crate) fn validate(&self, setting: Setting, costs: &[f64]) -> Result<()> {
         let arms = setting.arms();
         self.delta.map(check_delta).transpose()?;
         check_epsilon(self.epsilon)?;
         check_top(self.top, arms)?;
-        match self.question {
-            Question::Best => {}
-            Question::BetterThan { value } => drop(check_location("the value to beat", value)?),
-            Question::BetterThanArm { control, margin } => {
-                check_arm(control, arms)?;
-                check_location("the margin", margin)?;
-            }
-        }
+        self.question.validate(arms)?;
         let is_one_question = self.top == 1 || self.question == Question::Best;
-        require_condition("`top`", is_one_question, "no value or control to beat")?;
+        require_condition(
+            "`top`",
+            is_one_question,
+            "no value or control to beat, and no prices",
+        )?;
         let holds = (0.0..=1.0 / arms as f64).contains(&self.least_share);
         require(
             "the least share",

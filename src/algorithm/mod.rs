@@ -16,8 +16,8 @@ pub use change::Change;
 pub(crate) use goal::Goal;
 pub use runner::Runner;
 pub(crate) use runner::{HAS_CLOCK, report_on};
-pub(crate) use search::check_fit;
 pub use search::{Pull, Search, SearchRng, Step};
+pub(crate) use search::{check_fit, check_guardrails};
 
 pub use crate::outcome::{Report, Standing};
 

@@ -1,7 +1,7 @@
 //! The driver that pulls an instance on a search's behalf.
 
-use super::{Algorithm, Search, Step, check_fit};
-use crate::error::{Error, Result};
+use super::{Algorithm, Search, Step, check_fit, check_guardrails};
+use crate::error::{Error, Result, require_condition};
 use crate::instance::{Instance, Problem};
 use crate::outcome::{Outcome, Report, StopReason};
 use crate::stats::Summary;
@@ -142,6 +142,11 @@ impl<A: Algorithm> Runner<A> {
     {
         let problem = instance.problem();
         let setting = problem.setting()?;
+        require_condition(
+            "a problem in cycles",
+            !problem.is_in_cycles(),
+            "a `Study` or a `Monitor`, which know when one ends",
+        )?;
         let seed = rng.next_u64();
         let search = match &mut self.search {
             Some(search) => search.restart(setting, seed).map(|()| search)?,
@@ -169,8 +174,10 @@ where
     R: Rng + ?Sized,
 {
     let (domain, shares_examples) = (problem.domain(), search.shares_examples());
-    let interleaves = !(shares_examples || problem.is_stationary() || instance.is_timeless());
-    let mut pulls = 0_u64;
+    let is_guarded = instance.has_guardrails() || !search.guardrails().is_empty();
+    let interleaves =
+        !(shares_examples || is_guarded || problem.is_stationary() || instance.is_timeless());
+    let (mut pulls, mut guardrails) = (0_u64, Vec::new());
     while let most @ 1.. = allowance(pulls) {
         if interleaves {
             let evaluate = |arm: usize| -> Result<f64> {
@@ -184,11 +191,25 @@ where
             }
             continue;
         }
-        let pull = match search.ask(most) {
+        let pull = match search.ask(if is_guarded { 1 } else { most }) {
             Step::Pull(pull) => pull,
             Step::Wait => return Err(stalled()),
             Step::Done => break,
         };
+        pulls = pulls.saturating_add(pull.count);
+        if is_guarded {
+            guardrails.clear();
+            let reward = instance.pull_guarded(
+                pull.arm,
+                shares_examples.then_some(pull.slot),
+                &mut guardrails,
+                rng,
+            )?;
+            check_guardrails(search, pull.arm, &mut guardrails)?;
+            let rewards = Summary::repeated(domain.check(pull.arm, reward)?, 1);
+            search.tell_guarded(pull, &problem.orient(rewards), &guardrails, None);
+            continue;
+        }
         let rewards = if shares_examples {
             let score = instance.score(pull.arm, pull.slot)?;
             Summary::repeated(domain.check(pull.arm, score)?, 1)
@@ -199,7 +220,6 @@ where
             batch.map_err(|error| with_arm_of_batch(error, pull.arm))?
         };
         search.tell(pull, &problem.orient(rewards));
-        pulls = pulls.saturating_add(pull.count);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::Change;
 use crate::error::{Error, Result, require_condition};
 use crate::instance::Setting;
-use crate::outcome::{Report, StopReason};
+use crate::outcome::{Guardrail, Report, StopReason};
 use crate::stats::Summary;
 
 /// The generator behind a search's own choices. It is portable, and can be saved.
@@ -60,6 +60,37 @@ pub trait Search {
     fn tell_predicted(&mut self, pull: Pull, rewards: &Summary, prediction: f64) {
         let _ = prediction;
         self.tell(pull, rewards);
+    }
+
+    /// As [`tell`](Self::tell) for one reward, with the value of each of the search's
+    /// [`guardrails`](Self::guardrails), and any prediction.
+    #[inline]
+    fn tell_guarded(
+        &mut self,
+        pull: Pull,
+        rewards: &Summary,
+        guardrails: &[f64],
+        prediction: Option<f64>,
+    ) {
+        let _ = guardrails;
+        match prediction {
+            Some(prediction) => self.tell_predicted(pull, rewards, prediction),
+            None => self.tell(pull, rewards),
+        }
+    }
+
+    /// The other metrics of which every result needs a value.
+    #[inline]
+    fn guardrails(&self) -> &[Guardrail] {
+        &[]
+    }
+
+    /// Checks that its pulls can come with predictions.
+    ///
+    /// # Errors
+    /// If a prediction would mean nothing for its problem.
+    fn check_predictions(&self) -> Result<()> {
+        Ok(())
     }
 
     /// Makes from 1 to `most` pulls through `evaluate`, one at a time and with none outstanding.
@@ -164,5 +195,20 @@ pub(crate) fn check_fit(search: &impl Search, setting: Setting) -> Result<()> {
     setting.check_sharing(search.shares_examples())?;
     let fits = setting.problem().quantile_level().is_none() || search.judges_quantiles();
     let doors = "`with_budget` or `with_confidence`";
-    require_condition("a problem that is judged by a quantile", fits, doors)
+    require_condition("a problem that is judged by a quantile", fits, doors)?;
+    // Only the front doors take either.
+    let fits = !setting.problem().is_in_cycles() || search.judges_quantiles();
+    require_condition("a problem in cycles", fits, doors)
+}
+
+/// Checks the `values` that `arm` gave for the guardrails of `search`, and makes higher ones better.
+pub(crate) fn check_guardrails(search: &impl Search, arm: usize, values: &mut [f64]) -> Result<()> {
+    let (expected, found) = (search.guardrails().len() + 1, values.len() + 1);
+    if expected != found {
+        return Err(Error::WrongCount { expected, found });
+    }
+    for (value, Guardrail { problem, .. }) in values.iter_mut().zip(search.guardrails()) {
+        *value = problem.orient_value(problem.domain().check(arm, *value)?);
+    }
+    Ok(())
 }

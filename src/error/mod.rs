@@ -109,6 +109,16 @@ pub enum Error {
         /// The condition that fails.
         condition: &'static str,
     },
+    /// A result has too few values, or too many, for the guardrails.
+    #[error(
+        "a result needs {expected} values, the reward and then one for each guardrail, but has {found}"
+    )]
+    WrongCount {
+        /// One more than there are guardrails.
+        expected: usize,
+        /// How many there were.
+        found: usize,
+    },
     /// The algorithm cannot do what was asked of it.
     #[error("{user} does not support {what}")]
     Unsupported {

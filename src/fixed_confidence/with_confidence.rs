@@ -1,11 +1,10 @@
 //! The fixed-confidence front door.
 
 use crate::algorithm::{Algorithm, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, Goal, inherent_run};
-use crate::door::{DoorSearch, NoCosts, question_methods};
+use crate::engine::{DoorSearch, NoCosts, question_methods};
 use crate::error::Result;
 use crate::instance::Setting;
-use crate::outcome::{Guarantee, Scope};
-use crate::race::Race;
+use crate::outcome::{Guarantee, MaybeConstraints, Scope};
 
 /// Finds the best arm, with a chance of at most `delta` of certifying a wrong one.
 ///
@@ -42,23 +41,27 @@ use crate::race::Race;
 ///
 /// # Source
 /// This crate's own: it assigns pulls at random, and bets on one arm against another within each
-/// block of pulls. `docs/proofs/blocks.md` has the proofs.
+/// block of pulls. `docs/proofs/engine.md` has the proofs.
 pub fn with_confidence(delta: f64) -> WithConfidence {
     WithConfidence {
         goal: Goal::new(Some(delta), DEFAULT_MAX_PULLS),
         costs: [],
+        constraints: (),
     }
 }
 
-/// The algorithm that [`with_confidence`] makes. `C` holds its [`costs`](Self::costs), if any.
+/// The algorithm that [`with_confidence`] makes. `C` holds its [`costs`](Self::costs), and `X`
+/// its [guardrails](Self::subject_to) and prices, if any.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct WithConfidence<C = NoCosts> {
+pub struct WithConfidence<C = NoCosts, X = ()> {
     goal: Goal,
     costs: C,
+    #[cfg_attr(feature = "serde", serde(default))]
+    constraints: X,
 }
 
-impl<C: AsRef<[f64]>> WithConfidence<C> {
+impl<C: AsRef<[f64]>, X: MaybeConstraints> WithConfidence<C, X> {
     /// Settles for an arm whose mean is within `epsilon` of the best, in the units of the rewards.
     /// Against a value or a control, it may leave out an arm that is better by that little.
     ///
@@ -80,15 +83,22 @@ impl<C: AsRef<[f64]>> WithConfidence<C> {
     inherent_run!(Modelled);
 }
 
-impl<C: AsRef<[f64]>> Algorithm for WithConfidence<C> {
-    type Search = DoorSearch<Race>;
+impl<C: AsRef<[f64]>, X: MaybeConstraints> Algorithm for WithConfidence<C, X> {
+    type Search = DoorSearch;
 
     fn start(&self, setting: Setting, seed: u64) -> Result<Self::Search> {
-        DoorSearch::start(self.goal, self.costs.as_ref(), setting, seed)
+        DoorSearch::start(
+            self.goal,
+            self.costs.as_ref(),
+            self.constraints.to_constraints(),
+            false,
+            setting,
+            seed,
+        )
     }
 }
 
-impl<C: AsRef<[f64]>> FixedConfidenceAlgo for WithConfidence<C> {
+impl<C: AsRef<[f64]>, X: MaybeConstraints> FixedConfidenceAlgo for WithConfidence<C, X> {
     fn guarantee(&self) -> Guarantee {
         let promise = self.goal.guarantee(Scope::Drifting);
         promise.unwrap_or(Guarantee::best_arm(f64::NAN))

@@ -58,7 +58,7 @@ impl<I: Simulated> Simulated for Declared<I> {
 }
 
 /// An instance with a promise about where its rewards come from, as made by
-/// [`Instance::stationary`] and [`Instance::fresh_examples`].
+/// [`Instance::stationary`], [`Instance::fresh_examples`] and [`Instance::repeatable`].
 #[derive(Clone, Debug)]
 pub struct Promised<I> {
     pub(super) inner: I,
@@ -69,6 +69,7 @@ pub struct Promised<I> {
 pub(super) enum Promise {
     Stationary,
     FreshExamples,
+    Repeatable,
 }
 
 impl<I: Instance> Instance for Promised<I> {
@@ -77,6 +78,7 @@ impl<I: Instance> Instance for Promised<I> {
         match self.promise {
             Promise::Stationary => self.inner.problem().stationary(),
             Promise::FreshExamples => self.inner.problem().fresh_examples(),
+            Promise::Repeatable => self.inner.problem().repeatable(),
         }
     }
 

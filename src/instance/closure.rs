@@ -66,6 +66,22 @@ impl<F: FnMut(usize) -> T, T: Reward<K>, K> Instance for FromFn<F, K> {
         Ok(evaluate(check_arm(arm, self.arms)?).into_f64())
     }
 
+    #[inline]
+    fn has_guardrails(&self) -> bool {
+        T::HAS_GUARDRAILS
+    }
+
+    fn pull_guarded<R: Rng + ?Sized>(
+        &mut self,
+        arm: usize,
+        _: Option<usize>,
+        guardrails: &mut Vec<f64>,
+        _: &mut R,
+    ) -> Result<f64> {
+        let evaluate = self.evaluate.as_mut().ok_or_else(lost_in_panic)?;
+        Ok(evaluate(check_arm(arm, self.arms)?).into_metrics(guardrails))
+    }
+
     #[inline(always)]
     fn pull_many<R: Rng + ?Sized>(
         &mut self,
@@ -134,6 +150,24 @@ where
             Ok(reward) => Ok(reward.into_f64()),
             Err(error) => Err(Error::evaluator(arm, error)),
         }
+    }
+
+    #[inline]
+    fn has_guardrails(&self) -> bool {
+        T::HAS_GUARDRAILS
+    }
+
+    fn pull_guarded<R: Rng + ?Sized>(
+        &mut self,
+        arm: usize,
+        _: Option<usize>,
+        guardrails: &mut Vec<f64>,
+        _: &mut R,
+    ) -> Result<f64> {
+        let result = (self.evaluate)(check_arm(arm, self.arms)?);
+        result
+            .map(|it| it.into_metrics(guardrails))
+            .map_err(|error| Error::evaluator(arm, error))
     }
 }
 

@@ -64,6 +64,30 @@ pub trait Instance {
         })
     }
 
+    /// Whether each pull gives a value for some [guardrails](crate::Guardrail) besides its reward.
+    #[inline]
+    fn has_guardrails(&self) -> bool {
+        false
+    }
+
+    /// Pulls `arm` once, or scores it on an `example`, and adds the value of each guardrail to
+    /// `guardrails`. The caller checks them all.
+    ///
+    /// # Errors
+    /// As for [`pull`](Self::pull) and [`score`](Self::score).
+    fn pull_guarded<R: Rng + ?Sized>(
+        &mut self,
+        arm: usize,
+        example: Option<usize>,
+        _guardrails: &mut Vec<f64>,
+        rng: &mut R,
+    ) -> Result<f64> {
+        match example {
+            Some(example) => self.score(arm, example),
+            None => self.pull(arm, rng),
+        }
+    }
+
     /// Whether the order of the pulls cannot matter, as for simulated arms. Otherwise the pulls of
     /// different arms are interleaved at random, unless the problem is stationary.
     #[inline]
@@ -152,6 +176,18 @@ pub trait Instance {
         Promised {
             inner: self,
             promise: Promise::FreshExamples,
+        }
+    }
+
+    /// Promises that an arm's score on a shared example is the same on every call. Without this
+    /// promise a run finds out, by scoring a few cells again.
+    fn repeatable(self) -> Promised<Self>
+    where
+        Self: Sized,
+    {
+        Promised {
+            inner: self,
+            promise: Promise::Repeatable,
         }
     }
 
@@ -263,6 +299,23 @@ macro_rules! forward_pulls {
         ) -> $crate::error::Result<$crate::stats::Summary> {
             let $this = self;
             $inner.pull_many(arm, count, domain, rng)
+        }
+
+        #[inline]
+        fn has_guardrails(&self) -> bool {
+            let $this = self;
+            $inner.has_guardrails()
+        }
+
+        fn pull_guarded<R: rand::Rng + ?Sized>(
+            &mut self,
+            arm: usize,
+            example: Option<usize>,
+            guardrails: &mut Vec<f64>,
+            rng: &mut R,
+        ) -> $crate::error::Result<f64> {
+            let $this = self;
+            $inner.pull_guarded(arm, example, guardrails, rng)
         }
 
         #[inline]

@@ -1,5 +1,8 @@
 //! What is known before the first pull.
 
+#[cfg(feature = "serde")]
+mod binary;
+
 use crate::confidence::{Domain, Interval, RewardModel};
 use crate::stats::Summary;
 
@@ -8,31 +11,27 @@ use crate::stats::Summary;
 /// Building a problem never fails. A bad value is an error from the call that uses it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(remote = "Self"))]
 pub struct Problem {
     arms: usize,
     model: Option<RewardModel>,
     minimizing: bool,
     examples: Option<usize>,
-    #[cfg_attr(
-        feature = "serde",
-        serde(default, deserialize_with = "crate::saving::version_1::added")
-    )]
+    #[cfg_attr(feature = "serde", serde(default))]
     stationary: bool,
-    #[cfg_attr(
-        feature = "serde",
-        serde(default, deserialize_with = "crate::saving::version_1::added")
-    )]
+    #[cfg_attr(feature = "serde", serde(default))]
     clipped: bool,
-    #[cfg_attr(
-        feature = "serde",
-        serde(default, deserialize_with = "crate::saving::version_1::added")
-    )]
+    #[cfg_attr(feature = "serde", serde(default))]
     quantile: Option<f64>,
-    #[cfg_attr(
-        feature = "serde",
-        serde(default, deserialize_with = "crate::saving::version_1::added")
-    )]
+    #[cfg_attr(feature = "serde", serde(default))]
     fresh_examples: bool,
+    #[cfg_attr(feature = "serde", serde(default))]
+    repeatable: bool,
+    #[cfg_attr(feature = "serde", serde(default))]
+    blind_earlier_scores: bool,
+    /// How many of a monitor's periods make a cycle, if there are cycles.
+    #[cfg_attr(feature = "serde", serde(default))]
+    cycle: Option<usize>,
 }
 
 impl Problem {
@@ -48,6 +47,9 @@ impl Problem {
             clipped: false,
             quantile: None,
             fresh_examples: false,
+            repeatable: false,
+            blind_earlier_scores: false,
+            cycle: None,
         }
     }
 
@@ -143,6 +145,87 @@ impl Problem {
             fresh_examples: true,
             ..self
         }
+    }
+
+    /// Promises that an arm's score on a [shared example](Self::shared_examples) is the same on every
+    /// call. Without this promise a run finds out, by scoring a few cells again.
+    #[inline]
+    #[must_use]
+    pub fn repeatable(self) -> Self {
+        Self {
+            repeatable: true,
+            ..self
+        }
+    }
+
+    /// Promises that the [fresh examples](Self::fresh_examples) which have
+    /// [earlier scores](crate::Study::start_from_scores) were picked without regard to any score, as
+    /// a log of failures is not. The other examples are then still a fair sample.
+    #[must_use]
+    pub fn blind_earlier_scores(self) -> Self {
+        Self {
+            blind_earlier_scores: true,
+            ..self
+        }
+    }
+
+    /// Declares that effects may vary within a cycle, such as a week. Shares change, and arms are
+    /// dropped or certified, only on whole cycles, and a claim is about each cycle's average.
+    ///
+    /// A [`Study`](crate::Study) is told when one ends, by [`end_cycle`](crate::Study::end_cycle).
+    /// A certificate needs binary, bounded or clipped rewards.
+    #[must_use]
+    pub fn in_cycles(self) -> Self {
+        self.in_cycles_of(self.cycle.unwrap_or(1))
+    }
+
+    pub(crate) fn in_cycles_of(self, periods: usize) -> Self {
+        Self {
+            cycle: Some(periods),
+            ..self
+        }
+    }
+
+    /// The same facts, with the promises about scores that `other` makes.
+    #[cfg(feature = "serde")]
+    pub(crate) fn with_promises_of(self, other: Self) -> Self {
+        Self {
+            repeatable: other.repeatable,
+            blind_earlier_scores: other.blind_earlier_scores,
+            ..self
+        }
+    }
+
+    /// The same metric, from the pulls of the `main` problem.
+    pub(crate) fn pulled_with(self, main: Self) -> Self {
+        Self {
+            model: self.model,
+            minimizing: self.minimizing,
+            stationary: self.stationary,
+            clipped: self.clipped,
+            quantile: self.quantile,
+            ..main
+        }
+    }
+
+    /// Whether scores on shared examples are promised to be the same on every call.
+    #[inline]
+    pub fn is_repeatable(&self) -> bool {
+        self.repeatable
+    }
+
+    pub(crate) fn has_blind_earlier_scores(&self) -> bool {
+        self.blind_earlier_scores
+    }
+
+    /// Whether arms are compared only on whole cycles.
+    #[inline]
+    pub fn is_in_cycles(&self) -> bool {
+        self.cycle.is_some()
+    }
+
+    pub(crate) fn periods_in_a_cycle(&self) -> Option<usize> {
+        self.cycle
     }
 
     /// Whether the arms are promised not to drift.

@@ -32,6 +32,13 @@ impl Problem {
         }
         let has_examples = self.examples().is_some() || !self.has_fresh_examples();
         require_condition("`fresh_examples`", has_examples, "shared examples")?;
+        let has_examples = self.examples().is_some() || !self.is_repeatable();
+        require_condition("`repeatable`", has_examples, "shared examples")?;
+        require_condition(
+            "a cycle",
+            self.periods_in_a_cycle() != Some(0),
+            "at least one period",
+        )?;
         if let Some(level) = self.quantile_level() {
             let holds = level > 0.0 && level < 1.0;
             require(

@@ -1,18 +1,16 @@
 //! Decisions from totals alone: each arm's, or each arm's in each period.
 
 mod bounds;
+mod cycles;
 #[cfg(feature = "serde")]
 mod data;
-mod estimates;
+mod evidence;
 mod period;
 mod review;
 mod rounding;
 mod row;
-mod selection;
 mod settings;
-mod split;
 mod tabulation;
-mod unbounded;
 mod verdict;
 
 pub use period::PeriodTotals;

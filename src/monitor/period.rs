@@ -7,6 +7,9 @@ use crate::error::{Error, MAX_MAGNITUDE, Result, require, require_condition};
 /// The chance that one review finds a mismatch in counts that did come from their shares.
 const FALSE_ALARM: f64 = 1e-6;
 
+/// Shares that differ by less than this part are the same, but for rounding.
+const SHARE_ROUNDING: f64 = 1e-9;
+
 /// The shares of the traffic during one period, such as a day, and each arm's totals from it.
 ///
 /// A pull belongs to the period in which it was assigned, whenever its reward came.
@@ -38,6 +41,13 @@ impl PeriodTotals {
         }
         let has_traffic = self.shares.iter().any(|&share| share > 0.0);
         require_condition("a period", has_traffic, "a share above 0")
+    }
+
+    /// Whether its shares are those of `other`, in whatever unit.
+    pub(super) fn has_shares_of(&self, other: &Self) -> bool {
+        self.chances()
+            .zip(other.chances())
+            .all(|(own, other)| (own - other).abs() <= SHARE_ROUNDING * own)
     }
 
     /// Each arm's chance of getting a pull.

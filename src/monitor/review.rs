@@ -1,68 +1,149 @@
 //! What the totals show, and what to do next.
 
-use super::estimates::{estimates, ranking};
-use super::selection::Selection;
+use super::cycles::whole_periods;
+use super::evidence::Reviewed;
 use super::settings::Shares;
 use super::tabulation::Tabulation;
-use super::{Monitor, PeriodTotals, split};
+use super::{Monitor, PeriodTotals};
 use crate::confidence::Interval;
-use crate::error::Result;
-use crate::outcome::Question;
-use crate::record::check_pair;
+use crate::engine::{Fold, InFlight, Metric, Roster, shares_for_open_claims};
+use crate::error::{Error, Result, check_arm, check_delta, require_condition};
+use crate::outcome::{Constraints, Outcome, Scope, StopReason};
 
 /// The answer of a [`Monitor`], in the user's units and sign. It prints as a verdict.
 ///
 /// With the `serde` feature it serialises with its totals, and loading reviews them again.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Review {
-    pub(super) monitor: Monitor,
-    pub(super) periods: Vec<PeriodTotals>,
+    pub(super) monitor: Monitor<Constraints>,
+    /// The main metric's, and then each guardrail's.
+    pub(super) tables: Vec<Vec<PeriodTotals>>,
     pub(super) shares: Shares,
-    pub(super) totals: Tabulation,
-    leader: Option<usize>,
-    selected: Vec<usize>,
-    is_certified: bool,
+    pub(super) totals: Vec<Tabulation>,
+    /// The answer, with no record: its gaps come from the totals.
+    pub(super) outcome: Outcome,
+    pub(super) leader: Option<usize>,
+    pub(super) selected: Vec<usize>,
     intervals: Vec<Interval>,
-    split: Vec<f64>,
+    pub(super) split: Vec<f64>,
+    /// Whether the verdict is one that release 0.2 saved.
+    pub(super) is_inherited: bool,
 }
 
 impl Review {
     pub(super) fn new(
-        monitor: Monitor,
-        periods: Vec<PeriodTotals>,
+        monitor: Monitor<Constraints>,
+        tables: Vec<Vec<PeriodTotals>>,
         shares: Shares,
     ) -> Result<Self> {
-        let totals = Tabulation::new(&monitor, &periods, shares)?;
-        let (setting, arms) = (totals.setting, totals.setting.arms());
-        let estimates = estimates(setting, monitor.question, &periods);
-        let ranking = ranking(&estimates);
-        let leader = Some(ranking[0]).filter(|&arm| estimates[arm].count() > 0 || arms == 1);
-        let Selection { selected, doubts } =
-            Selection::new(&monitor, &totals, &estimates, &ranking);
-        let mut weights = vec![0.0; arms];
-        match (doubts.is_empty(), monitor.question) {
-            (false, _) if leader.is_none() => weights.fill(1.0),
-            (false, _) => weights = split::weights(setting, totals.model, &estimates, &doubts),
-            _ if !selected.is_empty() => selected.iter().for_each(|&arm| weights[arm] = 1.0),
-            (_, Question::BetterThanArm { control, .. }) => weights[control] = 1.0,
-            _ => weights[ranking[0]] = 1.0,
-        }
-        let split = match periods.first() {
-            Some(only) if shares == Shares::Fixed => only.chances().collect(),
-            _ => split::shares(&weights, monitor.least_share),
+        let roster = monitor.roster()?;
+        check_tables(&roster, &tables)?;
+        let (problem, arms, periods) = (monitor.problem, roster.arms(), &tables[0]);
+        let whole = whole_periods(problem, periods, shares)?;
+        let tabulate = |(setting, table): (_, &Vec<PeriodTotals>)| {
+            Tabulation::new(&monitor, setting, table, shares, whole)
         };
-        let mut intervals = totals.means(monitor.delta);
-        (intervals.iter_mut()).for_each(|mean| *mean = monitor.problem.orient_interval(*mean));
+        let totals: Vec<Tabulation> = roster
+            .settings()
+            .zip(&tables)
+            .map(tabulate)
+            .collect::<Result<_>>()?;
+
+        let mut fold = Fold::new(roster, false)?;
+        for block in 0..totals[0].blocks.len() {
+            if block > 0 {
+                fold.review();
+            }
+            (totals.iter().enumerate())
+                .for_each(|(metric, it)| fold.absorb(metric, it.blocks.period(block), &[]));
+        }
+        for (arm, rewards) in fold.roster.totals.iter_mut().enumerate() {
+            (periods.iter()).for_each(|it| {
+                rewards.merge(&problem.orient(it.totals[arm].summary().unwrap_or_default()))
+            });
+        }
+        let evidence = fold
+            .metrics
+            .iter_mut()
+            .zip(&totals)
+            .map(|(metric, totals)| Reviewed {
+                metric,
+                totals,
+                shares,
+            });
+        let is_certified = fold
+            .answer
+            .review(&fold.roster, &mut evidence.collect::<Vec<Reviewed<'_>>>());
+        let outcome = Outcome::new(problem, 0, |report| {
+            let scope = if fold.roster.settings().any(|it| it.is_stationary()) {
+                Scope::Stationary
+            } else {
+                Scope::Drifting
+            };
+            let stop = if is_certified {
+                StopReason::Certified
+            } else {
+                StopReason::Completed
+            };
+            fold.roster.report(scope, stop, report);
+            fold.answer.report(
+                &fold.roster,
+                &fold.metrics,
+                Metric::estimate,
+                &fold.answer.selected,
+                report,
+            );
+        });
+
+        let is_seen = |arm: &usize| -> bool { outcome.mean(*arm).is_some() || arms == 1 };
+        let selected: Vec<usize> = outcome
+            .selected()
+            .into_iter()
+            .filter(|arm| is_certified || is_seen(arm))
+            .collect();
+        let figure =
+            |arm: &usize| -> f64 { problem.orient_value(outcome.estimate(*arm).unwrap_or(0.0)) };
+        let leader = match selected.first() {
+            Some(&first) if monitor.question.is_ranking() => Some(first),
+            _ => (0..arms)
+                .filter(is_seen)
+                .max_by(|a, b| figure(a).total_cmp(&figure(b))),
+        };
+        let mut weights = vec![0.0; arms];
+        match periods.last() {
+            Some(last) if shares == Shares::Fixed || periods.len() > whole => {
+                weights = last.shares.clone()
+            }
+            _ if is_certified && selected.is_empty() => weights[outcome.best()] = 1.0,
+            _ if is_certified => selected.iter().for_each(|&arm| weights[arm] = 1.0),
+            _ if leader.is_none() => weights.fill(1.0),
+            _ => shares_for_open_claims(
+                &fold.roster,
+                &fold.answer,
+                &fold.metrics,
+                &InFlight::default(),
+                &mut weights,
+            ),
+        }
+        let is_kept = shares == Shares::Fixed || periods.len() > whole;
+        let mean = |arm: usize| -> Interval {
+            problem.orient_interval(totals[0].mean(arm, monitor.delta / arms as f64))
+        };
         Ok(Self {
+            split: split(
+                weights,
+                if is_kept { 0.0 } else { monitor.least_share },
+                fold.is_even() && !is_kept,
+            ),
+            intervals: (0..arms).map(mean).collect(),
             monitor,
-            periods,
+            tables,
             shares,
             totals,
+            outcome,
             leader,
             selected,
-            is_certified: doubts.is_empty(),
-            intervals,
-            split,
+            is_inherited: false,
         })
     }
 
@@ -75,8 +156,7 @@ impl Review {
     /// The leader, if the question is which arm is best and it is certified to be within epsilon
     /// of that. For any other question, see [`selected`](Self::selected).
     pub fn certified(&self) -> Option<usize> {
-        let is_for_one = self.monitor.question == Question::Best && self.monitor.top == 1;
-        self.leader.filter(|_| self.is_certified && is_for_one)
+        self.outcome.certified()
     }
 
     /// The arms of the answer, best first, and possibly none. They are a guess unless it
@@ -87,7 +167,7 @@ impl Review {
 
     /// Whether the [selected](Self::selected) arms are certified to answer the question.
     pub fn is_certified(&self) -> bool {
-        self.is_certified
+        self.outcome.is_certified()
     }
 
     /// An interval for each arm's mean, averaged over its own pulls.
@@ -102,28 +182,99 @@ impl Review {
     /// of at most `delta`. If the gap drifts, it is for an average over the periods that the two
     /// shared.
     ///
+    /// It [agrees with a certificate](crate::Outcome::gap) at this `delta` or a smaller one, and the
+    /// two deltas then add.
+    ///
     /// # Errors
     /// If there is no such arm, or `delta` is not strictly between 0 and 1.
     pub fn gap(&self, a: usize, b: usize, delta: f64) -> Result<Interval> {
-        check_pair(self.totals.setting, a, b, delta, "`gap`")?;
-        Ok((self.monitor.problem).orient_interval(self.totals.gap(a, b, delta)))
+        self.compare(a, b, delta, |known| {
+            Ok(self.totals[0]
+                .with_bounds(|it| it.gap(a, b, delta))
+                .within(known))
+        })
     }
 
-    /// An interval for the relative lift of arm `a` over arm `b`: 0.03 is 3% more.
+    /// An interval for the relative lift of arm `a` over arm `b`: their gap over the size of `b`,
+    /// so 0.03 is 3% more.
     ///
     /// # Errors
-    /// As for [`gap`](Self::gap), and if the rewards have no range and may drift.
+    /// As for [`gap`](Self::gap).
     pub fn lift(&self, a: usize, b: usize, delta: f64) -> Result<Interval> {
-        check_pair(self.totals.setting, a, b, delta, "`lift`")?;
-        self.totals.lift(a, b, delta)
+        self.compare(a, b, delta, |known| {
+            self.totals[0].with_bounds(|it| it.lift(a, b, delta, known))
+        })
+    }
+
+    /// What `measure` makes of two arms, given what the certificate says of their gap.
+    fn compare(
+        &self,
+        a: usize,
+        b: usize,
+        delta: f64,
+        measure: impl FnOnce(Interval) -> Result<Interval>,
+    ) -> Result<Interval> {
+        check_delta(delta)?;
+        if check_arm(a, self.split.len())? == check_arm(b, self.split.len())? {
+            return Ok(Interval {
+                low: 0.0,
+                high: 0.0,
+            });
+        }
+        measure(self.outcome.certified_gap(a, b, delta))
+            .map(|it| self.monitor.problem.orient_interval(it))
     }
 
     /// Each arm's share of the traffic until the next review. The shares total 1.
     ///
-    /// Totals that rest on shares that never changed get those shares. Otherwise a share is
+    /// Totals that rest on shares that never changed, or that end within a cycle, keep their shares.
+    /// Otherwise a share is
     /// positive for every arm in a comparison that is still open, and a certified answer gets
     /// everything. No guarantee depends on following such a split.
     pub fn split(&self) -> &[f64] {
         &self.split
     }
+}
+
+/// Checks that there is a table for each metric, and that all have the same periods.
+fn check_tables(roster: &Roster, tables: &[Vec<PeriodTotals>]) -> Result<()> {
+    let (expected, found) = (roster.settings().count(), tables.len());
+    if expected != found {
+        let what =
+            "any number of tables but one for each metric: with guardrails, use `review_metrics`";
+        return Err(Error::Unsupported {
+            user: "a monitor",
+            what,
+        });
+    }
+    (tables.iter().flatten()).try_for_each(|period| period.validate(roster.arms()))?;
+    let is_alike = |table: &Vec<PeriodTotals>| -> bool {
+        table.len() == tables[0].len()
+            && table
+                .iter()
+                .zip(&tables[0])
+                .all(|(own, main)| own.has_shares_of(main))
+    };
+    require_condition(
+        "a guardrail's table",
+        tables.iter().all(is_alike),
+        "the periods and shares of the main one",
+    )
+}
+
+/// The `weights` as shares that total 1, none of them below `least`. If a pair learns only as fast as
+/// its lesser share allows, the greatest is cut to the next.
+fn split(mut weights: Vec<f64>, least: f64, is_even: bool) -> Vec<f64> {
+    let mut sorted = weights.clone();
+    sorted.sort_unstable_by(|a, b| b.total_cmp(a));
+    if let Some(&second) = sorted.get(1).filter(|&&second| is_even && second > 0.0) {
+        weights
+            .iter_mut()
+            .for_each(|weight| *weight = weight.min(second));
+    }
+    let (free, total) = (
+        (1.0 - least * weights.len() as f64).max(0.0),
+        weights.iter().sum::<f64>(),
+    );
+    (weights.iter().map(|weight| least + free * (weight / total))).collect()
 }

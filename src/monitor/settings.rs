@@ -2,9 +2,12 @@
 
 use super::{PeriodTotals, Review, Totals};
 use crate::algorithm::Goal;
-use crate::error::{Error, MAX_MAGNITUDE, Result, check_size, require};
-use crate::instance::{Problem, Setting};
-use crate::outcome::Question;
+use crate::engine::Roster;
+use crate::error::{
+    Error, MAX_MAGNITUDE, MAX_PULLS, Result, check_size, require, require_condition,
+};
+use crate::instance::Problem;
+use crate::outcome::{Constraints, Guardrail, MaybeConstraints, Question};
 
 /// The most pairs of a top arm and another that a review tests, beyond one for each arm.
 const MAX_PAIRS: u64 = 1 << 20;
@@ -44,11 +47,11 @@ const MAX_PAIRS: u64 = 1 << 20;
 ///
 /// # Source
 /// Bets on pairs of arms within periods: see `docs/reference/totals.md` and
-/// `docs/proofs/gaps.md`.
+/// `docs/proofs/engine.md`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(remote = "Self"))]
-pub struct Monitor {
+pub struct Monitor<X = ()> {
     pub(super) problem: Problem,
     pub(super) question: Question,
     pub(super) top: usize,
@@ -57,6 +60,8 @@ pub struct Monitor {
     pub(super) least_share: f64,
     pub(super) common_cutoff: bool,
     pub(super) rounded_to: Option<f64>,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(super) constraints: X,
 }
 
 impl Monitor {
@@ -71,7 +76,57 @@ impl Monitor {
             least_share: 0.0,
             common_cutoff: false,
             rounded_to: None,
+            constraints: (),
         }
+    }
+}
+
+impl<X: MaybeConstraints> Monitor<X> {
+    /// The same settings, with other constraints.
+    pub(super) fn with<Y>(&self, constraints: Y) -> Monitor<Y> {
+        Monitor {
+            problem: self.problem,
+            question: self.question,
+            top: self.top,
+            delta: self.delta,
+            epsilon: self.epsilon,
+            least_share: self.least_share,
+            common_cutoff: self.common_cutoff,
+            rounded_to: self.rounded_to,
+            constraints,
+        }
+    }
+
+    /// Declares that so many `periods` make a cycle, such as 7 days a week, from the first period on.
+    ///
+    /// The shares have to stay the same within a cycle, and a review keeps them so. Arms are dropped
+    /// or certified only on whole cycles, and a claim is about each cycle's average. Give a cycle's last
+    /// period only once it is over. The rewards have to be binary, bounded or clipped.
+    #[must_use]
+    pub fn cycle(self, periods: usize) -> Self {
+        let problem = self.problem.in_cycles_of(periods);
+        Self { problem, ..self }
+    }
+
+    /// Admits only arms that pass `guardrail`. It may be called any number of times, and
+    /// [`review_metrics`](Self::review_metrics) then takes one more table, in that order.
+    pub fn subject_to(self, guardrail: Guardrail) -> Monitor<Constraints> {
+        let mut constraints = self.constraints.to_constraints();
+        constraints.guardrails.push(guardrail);
+        self.with(constraints)
+    }
+
+    /// Asks for the cheapest arm that is within `margin` of the best, where each arm has one of the
+    /// `prices`. An epsilon is the tolerance on that margin.
+    pub fn cheapest_within(
+        mut self,
+        margin: f64,
+        prices: impl AsRef<[f64]>,
+    ) -> Monitor<Constraints> {
+        let mut constraints = self.constraints.to_constraints();
+        constraints.prices = prices.as_ref().to_vec();
+        self.question = Question::CheapestWithin { margin };
+        self.with(constraints)
     }
 
     /// Accepts any arm whose mean is within `epsilon` of the best, in the rewards' own units.
@@ -154,7 +209,7 @@ impl Monitor {
         } else {
             Shares::Fixed
         };
-        Review::new(*self, vec![period], shares)
+        self.review_tables(vec![vec![period]], shares)
     }
 
     /// Reviews one row of totals for each arm, from `shares` that have never changed. The
@@ -163,11 +218,7 @@ impl Monitor {
     /// # Errors
     /// As for [`review_periods`](Self::review_periods).
     pub fn review_with_shares(&self, shares: &[f64], totals: &[Totals]) -> Result<Review> {
-        Review::new(
-            *self,
-            vec![PeriodTotals::new(shares, totals)],
-            Shares::Fixed,
-        )
+        self.review_tables(vec![vec![PeriodTotals::new(shares, totals)]], Shares::Fixed)
     }
 
     /// Reviews each period's totals, oldest first, and suggests the shares of the next period.
@@ -178,35 +229,60 @@ impl Monitor {
     /// sense, the problem has no reward model or has a quantile or shared examples, there is not
     /// one row and one share for each arm, or no rewards could have produced a row.
     pub fn review_periods(&self, periods: &[PeriodTotals]) -> Result<Review> {
-        Review::new(*self, periods.to_vec(), Shares::ByPeriod)
+        self.review_metrics(&[periods])
     }
 
-    /// The problem, if everything that was stated makes sense.
-    pub(super) fn setting(&self) -> Result<Setting> {
+    /// As [`review_periods`](Self::review_periods), from one table for each metric: the main one, and
+    /// then each guardrail's. They have the same periods, with the same shares.
+    ///
+    /// # Errors
+    /// As for `review_periods`, and if the tables do not match the guardrails or each other.
+    pub fn review_metrics(&self, tables: &[impl AsRef<[PeriodTotals]>]) -> Result<Review> {
+        self.review_tables(
+            tables.iter().map(|table| table.as_ref().to_vec()).collect(),
+            Shares::ByPeriod,
+        )
+    }
+
+    fn review_tables(&self, tables: Vec<Vec<PeriodTotals>>, shares: Shares) -> Result<Review> {
+        Review::new(self.with(self.constraints.to_constraints()), tables, shares)
+    }
+
+    /// The arms and the question, if everything that was stated makes sense.
+    pub(super) fn roster(&self) -> Result<Roster> {
         let setting = self.problem.setting()?;
         setting.check_sharing(false)?;
-        if self.problem.quantile_level().is_some() {
-            return Err(Error::Unsupported {
-                user: "a monitor",
-                what: "quantiles, which totals do not show: use a `Study`",
-            });
-        }
-        setting.require_model("a monitor")?;
         let goal = Goal {
             question: self.question,
             top: self.top,
             epsilon: self.epsilon,
             least_share: self.least_share,
-            ..Goal::new(Some(self.delta), u64::MAX)
+            ..Goal::new(Some(self.delta), MAX_PULLS)
         };
-        goal.check(setting, &[])?;
+        let mut roster = Roster::new(goal, &[], self.constraints.to_constraints(), setting);
+        roster.reset(setting, 0)?;
+        for setting in roster.settings() {
+            if setting.problem().quantile_level().is_some() {
+                return Err(Error::Unsupported {
+                    user: "a monitor",
+                    what: "quantiles, which totals do not show: use a `Study`",
+                });
+            }
+            let suits = setting.require_model("a monitor")?.range().is_some()
+                || !self.problem.is_in_cycles();
+            require_condition(
+                "a monitor of cycles",
+                suits,
+                "binary, bounded or clipped rewards",
+            )?;
+        }
         let (arms, top) = (setting.arms() as u64, self.top as u64);
         let pairs = top * (arms - top);
         check_size("pairs of a top arm and another", pairs, MAX_PAIRS.max(arms))?;
         let step = self.rounded_to.unwrap_or(0.0);
         let holds = (0.0..=MAX_MAGNITUDE).contains(&step);
         require("the rounding step", step, holds, "between 0 and 1e100")?;
-        Ok(setting)
+        Ok(roster)
     }
 }
 

@@ -5,14 +5,17 @@ use super::period::check_ratios;
 use super::rounding::Rounding;
 use super::row::Rewards;
 use super::settings::Shares;
-use super::unbounded::Matchup;
 use super::{Monitor, PeriodTotals, Totals};
-use crate::confidence::{Domain, Interval, Inversion, PairTest, RewardModel};
-use crate::error::{Error, MAX_PULLS, Result, check_size, require_condition};
+use crate::confidence::{Domain, Interval, Inversion, RewardModel};
+use crate::error::{Error, MAX_PULLS, Result, check_size};
+use crate::evidence::means::{Reading, average_mean};
+use crate::evidence::{Bounds, Cell, Dealing, History, Period, StationaryTotals};
 use crate::instance::{Problem, Setting};
-use crate::outcome::{Question, greatest_deficit};
-use crate::record::{Cell, History, LEVEL_SHARE, Reading, least_normal_mean, quotient, widest_gap};
+use crate::outcome::Constraints;
 use crate::stats::Summary;
+
+/// Rewards are plainly skewed once their means and variances move together by this many standard errors.
+const SKEW_ERRORS: f64 = 3.0;
 
 /// So many zeros and nothing else are no accident of rounding.
 const MANY_ZEROS: u64 = 5;
@@ -24,169 +27,173 @@ pub(super) enum Flaw {
     PendingRatio,
     /// The rewards are declared normal, and look like rare orders.
     MostlyZero,
+    /// The rewards are declared normal, and are plainly skewed.
+    Skewed,
 }
 
-/// The totals of a review, with higher made better.
+/// One metric's totals, with higher made better.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Tabulation {
     pub setting: Setting,
     pub model: RewardModel,
     pub flaw: Option<Flaw>,
     /// Whether the arms' totals may stop at different moments, if the problem is stationary.
-    per_arm_order: bool,
-    /// Each arm over all the periods.
+    pub per_arm_order: bool,
+    /// Each arm over all the blocks.
     pub pooled: Vec<Extremes>,
-    /// The periods at their lowest, unless the problem is stationary.
+    /// The blocks as they were given, with what rounding and pending pulls leave open.
+    pub blocks: History,
+    /// The same at their lowest, and at their highest if that differs.
     lowest: History,
-    /// The same at their highest, if that differs.
     highest: Option<History>,
 }
 
 impl Tabulation {
-    pub(super) fn new(monitor: &Monitor, periods: &[PeriodTotals], shares: Shares) -> Result<Self> {
-        let setting = monitor.setting()?;
-        let (model, arms) = (setting.require_model("a monitor")?, setting.arms());
-        (periods.iter()).try_for_each(|period| period.validate(arms))?;
-        let mut bounds = bounds_of(monitor, periods, model)?;
-        let mut flaw =
-            (model == RewardModel::Gaussian && is_mostly_zero(periods)).then_some(Flaw::MostlyZero);
+    /// A block is a whole cycle, or without cycles a period.
+    pub(super) fn new(
+        monitor: &Monitor<Constraints>,
+        setting: Setting,
+        periods: &[PeriodTotals],
+        shares: Shares,
+        whole: usize,
+    ) -> Result<Self> {
+        let (model, problem, arms) = (
+            setting.require_model("a monitor")?,
+            setting.problem(),
+            setting.arms(),
+        );
+        let bounds = bounds_of(problem, monitor.rounded_to, periods, model)?;
+        let mut flaw = match model {
+            RewardModel::Gaussian if is_mostly_zero(periods) => Some(Flaw::MostlyZero),
+            RewardModel::Gaussian if is_skewed(periods) => Some(Flaw::Skewed),
+            _ => None,
+        };
         if shares != Shares::Unknown
             && let Err(mismatch) = check_ratios(periods, Totals::issued)
         {
             check_ratios(periods, |row| row.count).map_err(|_| mismatch)?;
             flaw = Some(Flaw::PendingRatio);
         }
-        if flaw.is_some() {
-            bounds.clear();
-        }
-        let pool = |arm: usize| -> Extremes {
+        let pool = |bounds: &[Vec<Extremes>], arm: usize| -> Extremes {
             let parts: Vec<Extremes> = bounds.iter().map(|period| period[arm]).collect();
             Extremes::pooled(&parts, model)
         };
-        let [mut lowest, mut highest] = [History::default(), History::default()];
-        for (period, bounds) in periods
-            .iter()
-            .zip(&bounds)
-            .filter(|_| !setting.is_stationary())
-        {
-            let shown = period.chances().enumerate().filter(|shown| shown.1 > 0.0);
-            let cells = shown.map(|(arm, share)| {
-                let [low, high] = [bounds[arm].lowest, bounds[arm].highest].map(|rewards| Cell {
-                    arm,
-                    share,
-                    rewards,
+        let [mut blocks, mut lowest, mut highest] = [(); 3].map(|()| History::default());
+        // Stakes come from earlier blocks, so accounts read none after one whose totals may yet change.
+        let mut is_bet_on =
+            shares == Shares::ByPeriod && !setting.is_stationary() && flaw.is_none();
+        let length = problem.periods_in_a_cycle().unwrap_or(1);
+        for (block, bounds) in periods[..whole].chunks(length).zip(bounds.chunks(length)) {
+            let shown = block[0].chances().enumerate().filter(|shown| shown.1 > 0.0);
+            let given = |(arm, share): (usize, f64)| -> (Cell, [Summary; 2]) {
+                let (mut rewards, ends) = (Summary::EMPTY, pool(bounds, arm));
+                (block.iter()).for_each(|it| {
+                    rewards.merge(&problem.orient(it.totals[arm].summary().unwrap_or_default()))
                 });
-                (low, high)
-            });
-            let (low, high): (Vec<Cell>, Vec<Cell>) = cells.unzip();
-            lowest.push(&low, false);
-            highest.push(&high, false);
+                (
+                    Cell {
+                        arm,
+                        share,
+                        rewards,
+                    },
+                    [ends.lowest, ends.highest],
+                )
+            };
+            let (cells, blur): (Vec<Cell>, Vec<[Summary; 2]>) = shown.map(given).unzip();
+            let period = Period {
+                pulls: blur.iter().map(|ends| ends[0].count()).sum(),
+                ..Period::default()
+            };
+            let dealing = if is_bet_on {
+                Dealing::Independent
+            } else {
+                Dealing::Rounds
+            };
+            blocks.push(
+                Period {
+                    cells: &cells,
+                    blur: &blur,
+                    dealing,
+                    ..period
+                },
+                &[],
+            );
+            is_bet_on &= rows(block).all(|row| row.pending == 0);
+            for (end, history) in [&mut lowest, &mut highest]
+                .into_iter()
+                .enumerate()
+                .filter(|_| flaw.is_none())
+            {
+                let cells: Vec<Cell> = cells
+                    .iter()
+                    .zip(&blur)
+                    .map(|(&cell, ends)| Cell {
+                        rewards: ends[end],
+                        ..cell
+                    })
+                    .collect();
+                history.push(
+                    Period {
+                        cells: &cells,
+                        ..period
+                    },
+                    &[],
+                );
+            }
         }
+        let counted = &bounds[..if flaw.is_some() { 0 } else { whole }];
         Ok(Self {
             setting,
             model,
             flaw,
             per_arm_order: !monitor.common_cutoff,
-            pooled: (0..arms).map(pool).collect(),
+            pooled: (0..arms).map(|arm| pool(counted, arm)).collect(),
+            blocks,
             highest: (highest != lowest).then_some(highest),
             lowest,
         })
     }
 
-    fn reading(&self) -> Reading<'_> {
+    pub(super) fn totals(&self, arm: usize) -> [Summary; 2] {
+        [self.pooled[arm].lowest, self.pooled[arm].highest]
+    }
+
+    pub(super) fn reading(&self) -> Reading<'_> {
         Reading {
             highest: self.highest.as_ref(),
-            ..self.lowest.reading(self.setting, self.model)
+            is_planned: false,
+            ..Reading::of(&self.lowest, self.setting, self.model)
         }
     }
 
-    /// The test of whether one arm is proved to lead another by more than some amount, which may
-    /// be negative. Its chance of error covers every pair that the monitor's question turns on.
-    pub(super) fn lead_test(
-        &self,
-        monitor: &Monitor,
-    ) -> impl Fn(usize, usize, f64) -> bool + use<'_> {
-        let (arms, top, delta) = (self.setting.arms(), monitor.top, monitor.delta);
-        let level = (top as f64 * (arms - top) as f64).ln() - delta.ln();
-        // Against a control, each arm is a pair of its own.
-        let (delta, arms) = match monitor.question {
-            Question::Best => (delta, arms),
-            _ => (delta / (arms - 1).max(1) as f64, 2),
-        };
-        let test = PairTest::new(self.model, delta, arms, top, self.per_arm_order);
-        move |a: usize, b: usize, lead: f64| -> bool {
-            if lead < -widest_gap(self.model) {
-                true
-            } else if self.setting.is_stationary() {
-                test.margin(&self.pooled[a].lowest, &self.pooled[b].highest, -lead) >= 0.0
-            } else if self.model.range().is_some() {
-                self.reading().least_gap(a, b, level) > lead
-            } else {
-                Matchup::new(self.reading(), a, b).log_evidence(lead) >= level
-            }
+    /// An interval for the mean of `arm` over its own pulls.
+    pub(super) fn mean(&self, arm: usize, delta: f64) -> Interval {
+        if !self.setting.is_stationary() {
+            return average_mean(self.model, self.totals(arm), delta);
         }
-    }
-
-    /// An interval for each arm's mean over its own pulls. Any of them misses with a chance of
-    /// `delta`.
-    pub(super) fn means(&self, delta: f64) -> Vec<Interval> {
-        let arms = self.setting.arms();
-        let inversion = Inversion::new(self.model, delta, arms);
-        let mean = |arm: &Extremes| -> Interval {
-            if self.model != RewardModel::Gaussian || self.setting.is_stationary() {
-                return invert(&inversion, arm);
-            }
-            let level = (2.0 * arms as f64).ln() - delta.ln();
-            Interval {
-                low: least_normal_mean(&arm.lowest, level),
-                high: 0.0 - least_normal_mean(&arm.highest.negated(), level),
-            }
-        };
-        self.pooled.iter().map(mean).collect()
-    }
-
-    pub(super) fn gap(&self, a: usize, b: usize, delta: f64) -> Interval {
-        let is_stationary = self.setting.is_stationary();
-        if a == b || (self.model.range().is_some() && !is_stationary) {
-            return self.reading().gap(a, b, delta);
-        }
-        let [low, negated_high] = [(a, b), (b, a)].map(|(a, b)| {
-            if is_stationary {
-                let test = PairTest::new(self.model, delta / 2.0, 2, 1, self.per_arm_order);
-                let (a, b) = (&self.pooled[a].lowest, &self.pooled[b].highest);
-                0.0 - greatest_deficit(&test, a, b, widest_gap(self.model))
-            } else {
-                Matchup::new(self.reading(), a, b).lower_bound(2f64.ln() - delta.ln())
-            }
-        });
+        let inversion = Inversion::new(self.model, delta, 1);
+        let [low, high] = self.totals(arm).map(|rewards| inversion.interval(&rewards));
         Interval {
-            low,
-            high: 0.0 - negated_high,
+            high: high.high,
+            ..low
         }
     }
 
-    pub(super) fn lift(&self, a: usize, b: usize, delta: f64) -> Result<Interval> {
-        if a != b && self.setting.is_stationary() {
-            let inversion = Inversion::new(self.model, LEVEL_SHARE * delta, 1);
-            let gap = self.gap(a, b, (1.0 - LEVEL_SHARE) * delta);
-            return Ok(quotient(gap, invert(&inversion, &self.pooled[b])));
+    /// Reads the confidence sequences for gaps.
+    pub(super) fn with_bounds<T>(&self, read: impl FnOnce(&dyn Bounds) -> T) -> T {
+        let totals = &|arm: usize| self.totals(arm);
+        match self.setting.is_stationary() {
+            true => read(&StationaryTotals {
+                model: self.model,
+                rewards: totals,
+                per_arm_order: self.per_arm_order,
+            }),
+            false => read(&Reading {
+                totals,
+                ..self.reading()
+            }),
         }
-        let needs = "rewards in a known range, or a stationary problem: use `gap`";
-        require_condition(
-            "a lift from totals",
-            a == b || self.model.range().is_some(),
-            needs,
-        )?;
-        self.reading().lift(a, b, delta)
     }
-}
-
-fn invert(inversion: &Inversion, arm: &Extremes) -> Interval {
-    let mut interval = inversion.interval(&arm.lowest);
-    if arm.highest != arm.lowest {
-        interval.high = inversion.interval(&arm.highest).high;
-    }
-    interval
 }
 
 fn rows(periods: &[PeriodTotals]) -> impl Iterator<Item = &Totals> + Clone {
@@ -195,7 +202,8 @@ fn rows(periods: &[PeriodTotals]) -> impl Iterator<Item = &Totals> + Clone {
 
 /// What each row of each period could stand for, with higher made better.
 fn bounds_of(
-    monitor: &Monitor,
+    problem: Problem,
+    rounded_to: Option<f64>,
     periods: &[PeriodTotals],
     model: RewardModel,
 ) -> Result<Vec<Vec<Extremes>>> {
@@ -212,9 +220,9 @@ fn bounds_of(
     let rounding = [0, 1].map(|column| {
         let stored = rows(periods).filter_map(Totals::rounded);
         let infer = || -> Rounding { Rounding::of(stored.map(|row| row[column])) };
-        monitor.rounded_to.map_or_else(infer, Rounding::to)
+        rounded_to.map_or_else(infer, Rounding::to)
     });
-    let (problem, mut all) = (monitor.problem, Vec::with_capacity(periods.len()));
+    let mut all = Vec::with_capacity(periods.len());
     let declared = problem.model().unwrap_or(model);
     for (index, period) in periods.iter().enumerate() {
         let index = (periods.len() > 1).then_some(index);
@@ -262,4 +270,35 @@ fn is_mostly_zero(periods: &[PeriodTotals]) -> bool {
     let (zeros, others): (Vec<Summary>, Vec<Summary>) = rows.partition(is_zeros);
     zeros.iter().any(|row| row.count() >= MANY_ZEROS)
         && (others.is_empty() || others.iter().any(|row| row.variance() > row.mean().powi(2)))
+}
+
+/// Whether an arm's variance tends to move with its mean from one period to the next, or against it.
+/// For normal rewards the two are independent, and a long tail moves both at once.
+fn is_skewed(periods: &[PeriodTotals]) -> bool {
+    let (mut agreement, mut pairs) = (0.0, 0.0_f64);
+    for [before, after] in periods.as_chunks::<2>().0 {
+        let change = |(before, after): (&Totals, &Totals)| -> Option<[f64; 2]> {
+            let (before, after) = (before.summary().ok()?, after.summary().ok()?);
+            (before.count().min(after.count()) > 1).then(|| {
+                [
+                    after.lead_over(&before),
+                    after.variance() - before.variance(),
+                ]
+            })
+        };
+        let changes: Vec<[f64; 2]> = before
+            .totals
+            .iter()
+            .zip(&after.totals)
+            .filter_map(change)
+            .collect();
+        // One arm is set against another, since a drift may move both figures of all arms.
+        for [first, second] in changes.as_chunks::<2>().0 {
+            let product = (first[0] - second[0]) * (first[1] - second[1]);
+            if product != 0.0 {
+                (agreement, pairs) = (agreement + product.signum(), pairs + 1.0);
+            }
+        }
+    }
+    agreement.abs() > SKEW_ERRORS * pairs.sqrt()
 }

@@ -1,10 +1,12 @@
 //! What the rewards of any run prove about the arms.
 
-use super::gaps::{Basis, EVERYTHING, LEAST_DELTA};
+use super::gaps::{Basis, LEAST_DELTA};
 use super::{Outcome, Question, Scope};
 use crate::confidence::{Interval, Inversion, Lineup, PairTest, RewardModel};
 use crate::error::{Result, check_delta};
-use crate::record::least_normal_mean;
+use crate::evidence::EVERYTHING;
+use crate::evidence::means::average_mean;
+use crate::evidence::ranks::RankedSamples;
 use crate::stats::Summary;
 
 impl Outcome {
@@ -29,9 +31,9 @@ impl Outcome {
     pub fn intervals(&self, delta: f64) -> Result<Vec<Interval>> {
         check_delta(delta)?;
         let (setting, standings) = (self.problem.setting()?, &self.report.standings);
-        let (arms, samples) = (standings.len(), &self.report.record.samples);
+        let (arms, history) = (standings.len(), &self.report.record.history);
         let of_arm: &dyn Fn(usize) -> Interval = if self.problem.quantile_level().is_some() {
-            &|arm| samples.interval(setting, arm, 2.0 * arms as f64 / delta)
+            &|arm| RankedSamples { history, setting }.interval(arm, 2.0 * arms as f64 / delta)
         } else {
             &self.interval_of_mean(self.model_of_totals("`intervals`")?, delta)
         };
@@ -49,16 +51,13 @@ impl Outcome {
         // The usual bound for normal rewards of unknown variance needs a constant mean.
         let is_drifting_normal =
             model == RewardModel::Gaussian && self.scope_of_gaps() == Scope::Drifting;
-        let level = (2.0 * standings.len() as f64).ln() - delta.ln();
-        move |arm| {
-            let rewards = &standings[arm].rewards;
-            if !is_drifting_normal {
-                return inversion.interval(rewards);
-            }
-            Interval {
-                low: least_normal_mean(rewards, level),
-                high: 0.0 - least_normal_mean(&rewards.negated(), level),
-            }
+        move |arm| match is_drifting_normal {
+            true => average_mean(
+                model,
+                [standings[arm].rewards; 2],
+                delta / standings.len() as f64,
+            ),
+            false => inversion.interval(&standings[arm].rewards),
         }
     }
 
@@ -95,7 +94,7 @@ impl Outcome {
         self.require_scale("`certified_epsilon`")?;
         let is_about_the_best = self.report.question == Question::Best;
         let leaders = self.leading(if is_about_the_best {
-            self.report.top
+            self.report.top.max(1)
         } else {
             1
         });
@@ -111,13 +110,20 @@ impl Outcome {
             Basis::Nothing => self.widest_gap(),
             Basis::Totals => self.epsilon_from_totals(&leaders, &challengers, delta)?,
             Basis::Record => {
-                let setting = self.problem.setting()?;
-                (self.report.record).least_epsilon(setting, &leaders, &challengers, delta)?
+                let (arms, beaten) = (
+                    leaders.iter().chain(&challengers).copied(),
+                    &self.report.record.beaten,
+                );
+                self.with_bounds(Basis::Record, arms, "`certified_epsilon`", |bounds| {
+                    bounds.least_epsilon(standings.len(), [&leaders, &challengers], beaten, delta)
+                })?
             }
         };
         // A rule may have cleared an arm on earlier totals than these.
         let certificate = self.guarantee().filter(|promise| {
-            let is_alike = is_about_the_best && promise.rank == leaders.len();
+            let is_alike = is_about_the_best
+                && self.report.details.guardrails.is_empty()
+                && promise.rank == leaders.len();
             is_alike && promise.delta <= delta && !self.is_heuristic()
         });
         Ok(certificate.map_or(epsilon, |promise| promise.epsilon.min(epsilon)))

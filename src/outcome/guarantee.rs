@@ -1,7 +1,8 @@
 //! What a certificate promises.
 
 use crate::error::{
-    MAX_DELTA, Result, check_delta, check_epsilon, check_error_chance, check_top, require,
+    MAX_DELTA, MAX_MAGNITUDE, Result, check_arm, check_delta, check_epsilon, check_error_chance,
+    check_location, check_top, require,
 };
 use crate::instance::Setting;
 
@@ -31,6 +32,48 @@ pub enum Question {
         /// By how much. A negative margin accepts arms that are that little worse.
         margin: f64,
     },
+    /// Which is the cheapest arm that is within a margin of the best?
+    ///
+    /// An answer is right if its arm is within the margin plus epsilon of the best, and every
+    /// cheaper arm is more than the margin behind the best.
+    CheapestWithin {
+        /// How much worse than the best is good enough.
+        margin: f64,
+    },
+}
+
+impl Question {
+    /// Whether it sets arms against the best of them, and not against a bar.
+    #[inline]
+    pub(crate) fn is_ranking(&self) -> bool {
+        matches!(self, Self::Best | Self::CheapestWithin { .. })
+    }
+
+    #[inline]
+    pub(crate) fn control(&self) -> Option<usize> {
+        match *self {
+            Self::BetterThanArm { control, .. } => Some(control),
+            _ => None,
+        }
+    }
+
+    /// Checks that its values mean something for so many `arms`.
+    pub(crate) fn validate(&self, arms: usize) -> Result<()> {
+        match *self {
+            Self::Best => Ok(0.0),
+            Self::BetterThan { value } => check_location("the value to beat", value),
+            Self::BetterThanArm { control, margin } => {
+                check_arm(control, arms).and(check_location("the margin", margin))
+            }
+            Self::CheapestWithin { margin } => require(
+                "the margin",
+                margin,
+                (0.0..=MAX_MAGNITUDE).contains(&margin),
+                "from 0 to 1e100",
+            ),
+        }
+        .map(drop)
+    }
 }
 
 /// What a certificate is about.
@@ -47,6 +90,8 @@ pub enum Scope {
     TheseExamples,
     /// The population that the shared examples were drawn from.
     Population,
+    /// The expected scores on a fixed set of examples, where scores are random.
+    ExpectedScores,
 }
 
 /// The promise of a fixed-confidence algorithm: with probability at least `1 - delta`, it

@@ -6,15 +6,16 @@ mod columns;
 mod data;
 mod gaps;
 mod guarantee;
+mod guardrail;
 mod names;
 mod report;
-mod stationary;
 mod table;
 mod verdict;
 
 pub use guarantee::{Guarantee, Question, Scope};
+pub(crate) use guardrail::GuardrailReport;
+pub use guardrail::{Constraints, Guardrail, MaybeConstraints};
 pub use report::{Report, Standing, StopReason};
-pub(crate) use stationary::greatest_deficit;
 pub use table::Table;
 
 use crate::instance::Problem;
@@ -64,7 +65,8 @@ impl PartialEq for Outcome {
             )
         };
         says(self) == says(other)
-            && (&self.names, &self.report.record) == (&other.names, &other.report.record)
+            && (&self.names, &self.report.record, &self.report.details)
+                == (&other.names, &other.report.record, &other.report.details)
     }
 }
 
@@ -120,12 +122,6 @@ impl Outcome {
         self.best
     }
 
-    /// The recommended arms, best first: as many as the algorithm's `top` asked for. It is
-    /// [`selected`](Self::selected) by another name.
-    pub fn top(&self) -> Vec<usize> {
-        self.selected()
-    }
-
     /// Every arm, best first.
     ///
     /// The order is the algorithm's own, so an arm that was dropped early on a few lucky
@@ -158,7 +154,7 @@ impl Outcome {
     /// arm the best, so this is then `None`. Use [`is_certified`](Self::is_certified) and
     /// [`selected`](Self::selected).
     pub fn certified(&self) -> Option<usize> {
-        let is_one_arm = self.report.top == 1 && self.report.question == Question::Best;
+        let is_one_arm = self.report.top == 1 && self.report.question.is_ranking();
         (is_one_arm && self.is_certified()).then_some(self.best)
     }
 
@@ -203,6 +199,18 @@ impl Outcome {
             .fold(0, |pulls, arm| pulls.saturating_add(arm.rewards.count()))
     }
 
+    /// What the pulls have cost in all, if the arms have [costs](crate::WithConfidence::costs).
+    pub fn spent(&self) -> Option<f64> {
+        let (costs, standings) = (&self.report.details.costs, &self.report.standings);
+        (!costs.is_empty()).then(|| {
+            costs
+                .iter()
+                .zip(standings)
+                .map(|(cost, arm)| cost * arm.rewards.weight())
+                .sum()
+        })
+    }
+
     /// The pulls spent on each arm.
     pub fn counts(&self) -> Vec<u64> {
         self.report
@@ -232,8 +240,9 @@ impl Outcome {
 
     /// The run's own estimate of what each arm is judged by; `None` for an arm without rewards.
     ///
-    /// It is the quantile, for a problem that has one. It is the mean adjusted for when the arm
-    /// was pulled or on which examples, where the run knows that. Otherwise it is the plain mean.
+    /// It is the quantile, for a problem that has one. After a front door it is the mean adjusted for
+    /// when the arm was pulled or on which examples, and where arms are ranked, drawn towards the
+    /// others as far as luck explains its lead. Otherwise it is the plain mean.
     pub fn estimates(&self) -> Vec<Option<f64>> {
         (0..self.report.standings.len())
             .map(|arm| self.estimate(arm))
@@ -242,13 +251,13 @@ impl Outcome {
 
     /// One of the [`estimates`](Self::estimates).
     pub fn estimate(&self, arm: usize) -> Option<f64> {
-        let Some(&value) = self.report.estimates.get(arm) else {
+        let Some(&value) = self.report.estimates.get(arm).filter(|it| it.is_finite()) else {
             return self.mean(arm);
         };
         // An adjustment can overshoot the range.
         let range = self.problem.model().and_then(|model| model.range());
         let (low, high) = range.unwrap_or((f64::MIN, f64::MAX));
-        (value.is_finite()).then(|| self.problem.orient_value(value).max(low).min(high))
+        Some(self.problem.orient_value(value).max(low).min(high))
     }
 
     /// The count, mean and variance of the rewards of `arm`, if there is such an arm.

@@ -1,7 +1,7 @@
 //! What a state machine says about its progress.
 
-use super::{Guarantee, Question};
-use crate::record::Record;
+use super::{Guarantee, GuardrailReport, Question};
+use crate::evidence::Record;
 use crate::stats::Summary;
 
 /// Why a run stopped.
@@ -104,6 +104,24 @@ pub struct Report {
     pub(crate) estimates: Vec<f64>,
     /// What gaps between arms are worked out from.
     pub(crate) record: Record,
+    pub(crate) details: Details,
+}
+
+/// What only some runs of a front door have to say.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
+pub(crate) struct Details {
+    /// One of each for each arm, or none.
+    pub costs: Vec<f64>,
+    pub prices: Vec<f64>,
+    pub guardrails: Vec<GuardrailReport>,
+    /// Whether a certificate is withheld because a stretch of the run contradicts it.
+    pub has_changed: bool,
+    /// Whether a certificate for the top k sets each of its arms against each of the others.
+    pub proves_pairs: bool,
+    /// How many scores were taken again and agreed, on a table that was not promised to be repeatable.
+    pub repeats: Option<u64>,
 }
 
 impl Default for Report {
@@ -119,6 +137,7 @@ impl Default for Report {
             is_exact: false,
             estimates: Vec::new(),
             record: Record::default(),
+            details: Details::default(),
         }
     }
 }
@@ -130,6 +149,7 @@ impl Report {
         self.standings.clear();
         self.estimates.clear();
         self.record.clear();
+        self.details = Details::default();
         (self.top, self.question, self.stop) = (1, Question::Best, StopReason::Running);
         (self.goal, self.heuristic) = (None, false);
         (self.held_back, self.is_exact) = (0, false);

@@ -3,7 +3,7 @@
 use super::columns::{Column, NumberFormat};
 use super::names::Names;
 use super::verdict::verdict;
-use super::{Outcome, Question, Scope};
+use super::{GuardrailReport, Outcome, Question, Scope};
 use crate::confidence::Interval;
 use std::fmt::{self, Display, Formatter};
 
@@ -12,7 +12,7 @@ const DEFAULT_ROWS: usize = 10;
 /// An interval is a search, so only this many rows get one.
 const ROWS_WITH_INTERVALS: usize = 30;
 
-/// The chance that any interval of a table misses.
+/// The chance that an interval of a table misses, unless the run has a larger delta of its own.
 const TABLE_DELTA: f64 = 0.05;
 
 /// A printable view of an [`Outcome`]: the leading arms, any notes on reading them, and a
@@ -43,7 +43,7 @@ impl Outcome {
     /// ```
     ///
     /// After a front door, or with a reward model, each arm's [gap](Self::gap) to the leader or the
-    /// control is shown too. With 95% confidence all its intervals hold at once, whichever arm leads.
+    /// control is shown too. Each interval is that of `gap`, at 95% or the run's own lower confidence.
     pub fn table(&self) -> Table<'_> {
         Table {
             outcome: self,
@@ -88,12 +88,13 @@ impl Table<'_> {
     }
 
     fn control(&self) -> Option<usize> {
-        match self.outcome.report.question {
-            Question::BetterThanArm { control, .. } if control < self.outcome.problem.arms() => {
-                Some(control)
-            }
-            _ => None,
-        }
+        (self.outcome.report.question.control())
+            .filter(|&control| control < self.outcome.problem.arms())
+    }
+
+    /// No smaller than the run's, so that the intervals agree with its verdict.
+    fn delta(&self) -> f64 {
+        (self.outcome.guarantee()).map_or(TABLE_DELTA, |promise| promise.delta.max(TABLE_DELTA))
     }
 
     /// The arm that gaps are measured from.
@@ -110,10 +111,7 @@ impl Table<'_> {
             let place = (0..outcome.problem.arms()).filter(is_ahead).count();
             ranked.push((place, control));
         }
-        // The leader is chosen from the rewards, so every pair that it could be in has its share.
-        let arms = outcome.problem.arms() as f64;
-        let pairs = (arms - 1.0) * self.control().map_or(arms / 2.0, |_| 1.0);
-        let (baseline, delta) = (self.baseline(), TABLE_DELTA / pairs.max(1.0));
+        let (baseline, delta) = (self.baseline(), self.delta());
         let line = |(place, arm): (usize, usize)| -> Line {
             let is_retired = outcome.report.standings[arm].is_retired();
             let is_bounded = arm != baseline && place < ROWS_WITH_INTERVALS && !is_retired;
@@ -158,11 +156,30 @@ impl Table<'_> {
             let ends = |Interval { low, high }: Interval| -> String {
                 format!("{} to {}", format.signed(low), format.signed(high))
             };
-            columns.push(column("95% interval", &|line| {
+            let heading = format!("{}% interval", (1e3 * (1.0 - self.delta())).floor() / 10.0);
+            columns.push(column(&heading, &|line| {
                 line.interval.map(ends).unwrap_or_default()
             }));
         }
-        columns.push(column("", &|line| self.mark(line).to_owned()).on_the_left());
+        let details = &outcome.report.details;
+        let figures = |heading: &str, figure: &dyn Fn(usize) -> Option<f64>| -> Column {
+            let format = NumberFormat::fitting(lines.iter().filter_map(|line| figure(line.arm)));
+            column(heading, &|line| {
+                figure(line.arm).map_or("-".to_owned(), |it| format.plain(it))
+            })
+        };
+        for found in &details.guardrails {
+            columns.push(figures(&label_of(found), &|arm| found.estimates[arm]));
+        }
+        if !details.prices.is_empty() {
+            columns.push(figures("price", &|arm| Some(details.prices[arm])));
+        }
+        if !details.costs.is_empty() {
+            columns.push(figures("spent", &|arm| {
+                Some(details.costs[arm] * pulls(arm) as f64)
+            }));
+        }
+        columns.push(column("", &|line| self.mark(line)).on_the_left());
         columns
     }
 
@@ -177,16 +194,26 @@ impl Table<'_> {
         }
     }
 
-    fn mark(&self, line: &Line) -> &'static str {
-        let report = &self.outcome.report;
-        if report.standings[line.arm].is_retired() {
-            "retired"
-        } else if self.control() == Some(line.arm) {
-            "control"
-        } else if report.question != Question::Best && line.place < report.top {
-            "selected"
+    fn mark(&self, line: &Line) -> String {
+        let (report, arm) = (&self.outcome.report, &line.arm);
+        let mut guardrails = report.details.guardrails.iter();
+        if report.standings[*arm].is_retired() {
+            "retired".to_owned()
+        } else if self.control() == Some(*arm) {
+            "control".to_owned()
+        } else if let Some(found) = guardrails
+            .clone()
+            .find(|it| it.failing.binary_search(arm).is_ok())
+        {
+            format!("fails {}", label_of(found))
+        } else if let Some(found) = guardrails.find(|it| it.doubtful.binary_search(arm).is_ok()) {
+            format!("may fail {}", label_of(found))
+        } else if (report.question != Question::Best || !report.details.guardrails.is_empty())
+            && line.place < report.top
+        {
+            "selected".to_owned()
         } else {
-            ""
+            String::new()
         }
     }
 
@@ -195,9 +222,11 @@ impl Table<'_> {
         let problem = self.outcome.problem;
         let adjustment = match (problem.quantile_level(), problem.examples()) {
             _ if !self.outcome.has_estimates() => None,
-            (Some(_), _) if !self.outcome.compares_quantiles_in_rounds() => None,
+            (Some(_), _) if !self.outcome.compares_quantiles_in_blocks() => None,
             (Some(_), _) => Some("Quantiles are adjusted for when each arm was pulled."),
-            (None, None) => Some("Means are adjusted for when each arm was pulled."),
+            (None, None) => {
+                Some("Means are adjusted for when, and how often, each arm was pulled.")
+            }
             (None, Some(_)) => {
                 Some("Means are adjusted for which examples each arm was scored on.")
             }
@@ -210,19 +239,12 @@ impl Table<'_> {
             }
             Scope::Drifting => ", averaged over the run",
             Scope::TheseExamples => ", on these examples",
+            Scope::ExpectedScores => ", in expected scores on these examples",
             Scope::Population => ", in the population",
         };
         let gaps = has_intervals.then(|| {
             let baseline = self.labels().label(self.baseline());
-            let spans_zero = |line: &Line| -> bool {
-                line.interval.is_some_and(|interval| interval.contains(0.0))
-            };
-            let contrast = if self.outcome.is_certified() && lines.iter().any(spans_zero) {
-                " A certificate takes less evidence than these intervals."
-            } else {
-                ""
-            };
-            format!("Gaps are to {baseline}{assumption}.{contrast}")
+            format!("Gaps are to {baseline}{assumption}. Each interval covers its own pair, with no allowance for the other rows or for picking a leader.")
         });
         let upset = self.upset(lines).map(|arm| {
             let name = self.labels().label(arm);
@@ -241,7 +263,9 @@ impl Table<'_> {
         let score = |line: &Line| -> Option<f64> { Some(problem.orient_value(line.value?)) };
         let is_upset = |pair: &&[Line]| -> bool {
             let is_better = score(&pair[0]).is_some() && score(&pair[1]) > score(&pair[0]);
-            is_better && !report.standings[pair[1].arm].is_retired()
+            // A guardrail or a price puts an arm below a worse one, and the table says so.
+            let is_plain = report.details.guardrails.is_empty() && report.details.prices.is_empty();
+            is_better && is_plain && !report.standings[pair[1].arm].is_retired()
         };
         lines.windows(2).find(is_upset).map(|pair| pair[1].arm)
     }
@@ -263,6 +287,11 @@ impl Display for Table<'_> {
             .try_for_each(|note| writeln!(f, "{note}"))?;
         f.write_str(&self.verdict())
     }
+}
+
+/// The name of a guardrail, made safe to print.
+fn label_of(found: &GuardrailReport) -> String {
+    Names(std::slice::from_ref(&found.guardrail.name)).label(0)
 }
 
 /// One arm's figures, in the user's sign.

@@ -1,5 +1,6 @@
 //! The sentence that says what a run has proved, and no more.
 
+use super::columns::NumberFormat;
 use super::names::Names;
 use super::{Guarantee, Outcome, Question, Scope, StopReason};
 
@@ -8,7 +9,14 @@ pub(super) fn verdict(outcome: &Outcome, names: Names<'_>) -> String {
         1 => "1 pull".to_owned(),
         count => format!("{count} pulls"),
     };
-    let answer = Answer { outcome, names };
+    let pulls = match outcome.spent() {
+        Some(spent) => format!(
+            "{pulls} that cost {}",
+            NumberFormat::fitting([spent].into_iter()).plain(spent)
+        ),
+        None => pulls,
+    };
+    let answer = Wording { outcome, names };
     let guarantee = outcome.guarantee();
     if outcome.is_exact() {
         let (rank, epsilon) = (outcome.report.top, guarantee.map(|promise| promise.epsilon));
@@ -32,19 +40,20 @@ pub(super) fn verdict(outcome: &Outcome, names: Names<'_>) -> String {
 }
 
 /// The selected arms, in words.
-struct Answer<'a> {
+struct Wording<'a> {
     outcome: &'a Outcome,
     names: Names<'a>,
 }
 
-impl Answer<'_> {
+impl Wording<'_> {
     fn guess(&self) -> String {
         let guess = match self.bar() {
             Some(bar) if self.outcome.report.top == 0 => format!("no arm is better than {bar}"),
             Some(bar) => format!("{} better than {bar}", self.subject()),
+            None if self.outcome.report.top == 0 => "no arm".to_owned(),
             None => self.names.list(&self.outcome.selected()),
         };
-        guess + &self.measure()
+        guess + &self.measure() + &self.guardrails()
     }
 
     fn claim(&self, rank: usize, epsilon: f64) -> String {
@@ -52,12 +61,31 @@ impl Answer<'_> {
         let remaining = self.outcome.problem.arms() - retired;
         let subject = self.subject();
         let claim = match (self.bar(), rank, epsilon > 0.0) {
-            (None, ..) if retired > 0 && remaining <= selected => {
+            (None, ..) if selected == 0 => "no arm qualifies".to_owned(),
+            (None, ..) if retired > 0 && remaining <= selected && self.guardrails().is_empty() => {
                 return format!("{subject} all that is left, with {retired} retired");
             }
-            (None, 1, false) => format!("{subject} the best"),
+            (None, ..)
+                if matches!(
+                    self.outcome.report.question,
+                    Question::CheapestWithin { .. }
+                ) =>
+            {
+                let Question::CheapestWithin { margin } = self.outcome.report.question else {
+                    return subject;
+                };
+                let slack = if epsilon > 0.0 {
+                    format!(" plus {epsilon:?}")
+                } else {
+                    String::new()
+                };
+                format!(
+                    "{subject} within {margin:?}{slack} of the best, and no cheaper arm is within {margin:?}"
+                )
+            }
+            (None, 1, false) => format!("{subject} the best, or ties for it"),
             (None, 1, true) => format!("{subject} within {epsilon:?} of the best"),
-            (None, _, false) => format!("{subject} in the top {rank}"),
+            (None, _, false) => format!("{subject} in the top {rank}, or tied with it"),
             (None, _, true) => format!("{subject} within {epsilon:?} of the top {rank}"),
             (Some(bar), _, has_slack) => {
                 let slack = has_slack.then(|| format!(" by more than {epsilon:?}"));
@@ -72,7 +100,7 @@ impl Answer<'_> {
             0 => String::new(),
             _ => format!(", leaving out {retired} retired"),
         };
-        claim + &self.measure() + &field
+        claim + &self.measure() + &self.guardrails() + &field
     }
 
     /// The selected arms, with their verb.
@@ -85,7 +113,7 @@ impl Answer<'_> {
     /// What an arm has to beat, unless it is the other arms.
     fn bar(&self) -> Option<String> {
         match self.outcome.report.question {
-            Question::Best => None,
+            Question::Best | Question::CheapestWithin { .. } => None,
             Question::BetterThan { value } => Some(format!("{value:?}")),
             Question::BetterThanArm { control, margin } => {
                 let control = self.names.label(control);
@@ -94,6 +122,36 @@ impl Answer<'_> {
                     offset @ 0.0.. => format!("{control} plus {offset:?}"),
                     offset => format!("{control} minus {:?}", -offset),
                 })
+            }
+        }
+    }
+
+    /// Which arms the answer is among, if there are guardrails.
+    fn guardrails(&self) -> String {
+        let guardrails = &self.outcome.report.details.guardrails;
+        let names: Vec<String> = guardrails
+            .iter()
+            .map(|it| it.guardrail.name.clone())
+            .collect();
+        let list = Names(&names).list(&(0..names.len()).collect::<Vec<usize>>());
+        match guardrails.iter().any(|it| it.guardrail.epsilon > 0.0) {
+            _ if guardrails.is_empty() => String::new(),
+            true => format!(", among the arms that pass {list}, bar any that only just do"),
+            false => format!(", among the arms that pass {list}"),
+        }
+    }
+
+    /// How far the scores are known to be repeatable, if that was not promised.
+    fn repeats(&self) -> String {
+        let delta = self.outcome.report.goal.map_or(0.05, |goal| goal.delta);
+        match self.outcome.report.details.repeats {
+            None => String::new(),
+            Some(0) => "; none was scored again, so any could differ on a rerun".to_owned(),
+            Some(count) => {
+                let percent = (-1e3 * (delta.ln() / count as f64).exp_m1()).ceil() / 10.0;
+                format!(
+                    "; {count} scored again agreed, so at most {percent}% of such reruns would differ, at delta = {delta:?}"
+                )
             }
         }
     }
@@ -116,11 +174,17 @@ impl Answer<'_> {
         let examples = self.outcome.problem.examples().unwrap_or(0);
         match scope {
             Scope::Stationary => "assumes no drift".to_owned(),
-            Scope::Drifting if self.outcome.compares_quantiles_in_rounds() => {
-                "allows drift, and assumes the same answer at every quantile and time".to_owned()
+            Scope::Drifting if self.outcome.compares_quantiles_in_blocks() => {
+                "about the rewards so far, with any load in them; if that drifts, it proves only that \
+                 the opposite does not hold at every quantile and time"
+                    .to_owned()
             }
-            Scope::Drifting => "allows drift that leaves the answer the same".to_owned(),
-            Scope::TheseExamples => format!("about these scores on {examples} examples only"),
+            Scope::Drifting if self.outcome.problem.is_in_cycles() => {
+                "about the average of each whole cycle so far; allows drift that leaves the answer the same".to_owned()
+            }
+            Scope::Drifting => "about the run so far; allows drift that leaves the answer the same".to_owned(),
+            Scope::TheseExamples => format!("about these scores on {examples} examples only{}", self.repeats()),
+            Scope::ExpectedScores => format!("about the expected scores on these {examples} examples, since scores vary"),
             Scope::Population => "about the population that the examples come from".to_owned(),
         }
     }
@@ -129,6 +193,8 @@ impl Answer<'_> {
 /// Why there is no certificate, where that is not plain.
 fn state(outcome: &Outcome) -> &'static str {
     match outcome.stop_reason() {
+        _ if outcome.report.details.has_changed => "the effect changed during the run; ",
+        _ if has_run_out(outcome) => "the fresh examples ran out; ",
         StopReason::Completed if outcome.retired_count() > 0 => "arms were retired; ",
         StopReason::Completed | StopReason::Certified => "",
         StopReason::Running => "still running; ",
@@ -139,6 +205,15 @@ fn state(outcome: &Outcome) -> &'static str {
     }
 }
 
+/// Whether a certificate about a population was sought, and its examples were too few.
+fn has_run_out(outcome: &Outcome) -> bool {
+    let report = &outcome.report;
+    report.stop == StopReason::Completed
+        && report
+            .goal
+            .is_some_and(|goal| goal.scope == Scope::Population)
+}
+
 /// What the user can do about it.
 fn advice(outcome: &Outcome) -> String {
     let report = &outcome.report;
@@ -147,6 +222,11 @@ fn advice(outcome: &Outcome) -> String {
         (StopReason::ModelRefuted, _) => {
             " Declare `.clipped(low, high)`, `.bounded(low, high)` or `.quantile(level)` instead."
         }
+        _ if report.details.has_changed => {
+            " One stretch of it contradicts another. Start afresh once the effect has settled, or use \
+             cycles if it recurs."
+        }
+        _ if has_run_out(outcome) => " Use more examples, or a wider epsilon.",
         _ if report.held_back > 0 => {
             let count = report.held_back;
             return format!(" Results held back by an outstanding ticket: {count}.");

@@ -73,11 +73,40 @@ where
 
     #[inline]
     fn score(&mut self, arm: usize, example: usize) -> Result<f64> {
-        let exists = example < self.examples;
-        require_condition("a score", exists, "one of the shared examples")?;
-        (self.score)(check_arm(arm, self.arms)?, example)
-            .map(Reward::into_f64)
-            .map_err(|error| Error::evaluator(arm, error))
+        self.evaluate(arm, example).map(Reward::into_f64)
+    }
+
+    #[inline]
+    fn has_guardrails(&self) -> bool {
+        T::HAS_GUARDRAILS
+    }
+
+    fn pull_guarded<R: Rng + ?Sized>(
+        &mut self,
+        arm: usize,
+        example: Option<usize>,
+        guardrails: &mut Vec<f64>,
+        _: &mut R,
+    ) -> Result<f64> {
+        (self.evaluate(arm, example.unwrap_or(usize::MAX))).map(|it| it.into_metrics(guardrails))
+    }
+}
+
+impl<F: FnMut(usize, usize) -> Result<T, E>, T, E: Into<BoxedError>, K> Examples<F, K> {
+    #[inline]
+    fn evaluate(&mut self, arm: usize, example: usize) -> Result<T> {
+        require_condition(
+            "a score",
+            example < self.examples,
+            "one of the shared examples",
+        )?;
+        (self.score)(check_arm(arm, self.arms)?, example).map_err(|source| {
+            let mut error = Error::evaluator(arm, source);
+            if let Error::Evaluator { example: named, .. } = &mut error {
+                *named = Some(example);
+            }
+            error
+        })
     }
 }
 

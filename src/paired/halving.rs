@@ -1,8 +1,8 @@
 //! Sequential Halving on shared examples.
 
-use super::order::Order;
 use crate::algorithm::{Algorithm, FixedBudgetAlgo, Pull, Report, Search, Step, inherent_run};
 use crate::elimination::{EliminationSearch, Halving, Schedule, Scheduler};
+use crate::engine::Order;
 use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, check_budget, require_intact};
 use crate::instance::{Problem, Setting};
 use crate::numeric::first_integer;

@@ -3,7 +3,9 @@
 //! Some examples are hard for every arm. Comparing arms on the same ones cancels that noise, and
 //! a finite set can only be used up. The best arm here is the one with the best mean over the
 //! whole set, or over the population if the examples are [fresh](crate::Problem::fresh_examples).
-//! Examples come in a random order, and no arm is scored twice on any.
+//! Examples come in a random order. Unless the scores are promised to be
+//! [repeatable](crate::Problem::repeatable), a run scores a few cells again to find out. If they are
+//! random, its answer is about expected scores, and it may draw an example more than once.
 //!
 //! | You have | Call |
 //! |---|---|
@@ -15,21 +17,12 @@
 //! Each runs on the closure of [`from_examples`], or in a [`Study`](crate::Study) of a problem
 //! with [`shared_examples`](crate::Problem::shared_examples), whose tickets name the example.
 
-mod apart;
-mod books;
-mod budget;
 mod closure;
-mod fit;
 mod halving;
-mod order;
 mod racing;
-mod scoresheet;
-mod search;
-mod together;
 #[cfg(feature = "serde")]
 mod version_1;
 
 pub use closure::{Examples, from_examples, try_from_examples};
 pub use halving::PairedHalving;
 pub use racing::PairedRacing;
-pub(crate) use search::ExampleSearch;

@@ -1,15 +1,15 @@
 //! Paired racing, as users configure it.
 
-use super::search::ExampleSearch;
 #[cfg(feature = "serde")]
 use super::version_1::ReleasedRace;
 use crate::algorithm::{
     Algorithm, Change, DEFAULT_MAX_PULLS, FixedConfidenceAlgo, Goal, Pull, Report, Search, Step,
     inherent_run,
 };
+use crate::engine::DoorSearch;
 use crate::error::{Result, check_size};
 use crate::instance::Setting;
-use crate::outcome::Guarantee;
+use crate::outcome::{Constraints, Guarantee};
 use crate::stats::Summary;
 use crate::strategy::options;
 
@@ -43,7 +43,7 @@ use crate::strategy::options;
 /// At most `arms * examples` evaluations, and memory in proportion to those that it makes.
 ///
 /// # Source
-/// This crate's own rule, proved in `docs/proofs/shared-examples.md`.
+/// This crate's own rule, proved in `docs/proofs/engine.md`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PairedRacing {
@@ -88,7 +88,7 @@ impl Algorithm for PairedRacing {
             epsilon: self.goal.epsilon,
             ..Goal::new(Some(self.goal.delta), self.max_pulls)
         };
-        let search = ExampleSearch::begin(goal, &[], true, setting, seed)?;
+        let search = DoorSearch::start(goal, &[], Constraints::default(), true, setting, seed)?;
         Ok(PairedRacingSearch(Rule::Current(Box::new(search))))
     }
 }
@@ -108,7 +108,8 @@ pub struct PairedRacingSearch(Rule);
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Rule {
-    Current(Box<ExampleSearch>),
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "DoorSearch::of_race"))]
+    Current(Box<DoorSearch>),
     #[cfg(feature = "serde")]
     Released(Box<ReleasedRace>),
 }
@@ -145,6 +146,10 @@ impl Search for PairedRacingSearch {
 
     fn withdraw(&mut self, pull: Pull) -> bool {
         by_rule!(&mut self.0, search => search.withdraw(pull))
+    }
+
+    fn check_predictions(&self) -> Result<()> {
+        by_rule!(&self.0, search => search.check_predictions())
     }
 
     fn is_next_pull_needed(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The envelope that all saved state travels in.
 
-use super::{damaged, version_1};
+use super::{damaged, version_1, version_2};
 use crate::error::{Error, Result, require_intact};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -8,7 +8,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// A saved [`Study`](crate::Study) or saved [`Results`](crate::simulation::Results), not yet
 /// opened.
@@ -117,7 +117,7 @@ impl Saved {
         let (version, bytes) = self.unseal(kind)?;
         let facts = match version {
             1 => read_version_1(&bytes),
-            _ => decode(&bytes),
+            _ => version_2::reading(version == 2, || decode(&bytes)),
         };
         facts.and_then(restore).map_err(|error| match error {
             Error::DamagedState { .. } => error,

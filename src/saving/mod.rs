@@ -1,11 +1,12 @@
-//! Saved state: the envelope that it travels in, caches, and the reader of version 1.
+//! Saved state: the envelope that it travels in, caches, and the readers of older versions.
 //!
-//! The state of version 2 is *facts*, in structs with named fields, so a later field can default.
+//! From version 2 on, the state is *facts*, in structs with named fields, so a later field can default.
 //! Whatever can be rebuilt from the facts is left out, or kept as a [`cache`].
 
 pub(crate) mod cache;
 mod envelope;
 pub(crate) mod version_1;
+pub(crate) mod version_2;
 
 pub use envelope::Saved;
 

@@ -47,6 +47,7 @@ impl Truth {
         let epsilon = self.epsilon.unwrap_or(epsilon);
         let (regret, is_wrong) = match report.question {
             Question::Best => self.judge_best(outcome, rank, epsilon),
+            Question::CheapestWithin { margin } => self.judge_cheapest(outcome, margin, epsilon),
             Question::BetterThan { value } => {
                 let bar = self.problem.orient_value(value);
                 self.judge_selection(outcome, epsilon, |arm| Some(self.values[arm] - bar))
@@ -81,6 +82,18 @@ impl Truth {
             self.best_first[rank.clamp(1, self.values.len()) - 1] - worst_chosen
         };
         (shortfall(top).abs(), shortfall(rank) > epsilon)
+    }
+
+    /// The same for the cheapest arm within `margin` of the best. Its regret is beyond that margin.
+    fn judge_cheapest(&self, outcome: &Outcome, margin: f64, epsilon: f64) -> (f64, bool) {
+        let (chosen, prices) = (outcome.best(), &outcome.report().details.prices);
+        let beyond = |arm: usize| -> f64 { self.best_first[0] - self.values[arm] - margin };
+        let is_undercut =
+            (0..prices.len()).any(|arm| prices[arm] < prices[chosen] && beyond(arm) <= 0.0);
+        (
+            beyond(chosen).max(0.0),
+            is_undercut || beyond(chosen) > epsilon,
+        )
     }
 
     /// The same for the arms that clear a bar. `lead` is how far above it an arm is, and `None`

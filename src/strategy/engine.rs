@@ -191,6 +191,9 @@ impl<T: Parts> Search for Engine<T> {
                 self.warm_up_turns = RoundRobin::new();
             }
             Change::EarlierScores(_) => return refuse("a study of independent pulls", "scores"),
+            Change::AddPricedArms { .. } | Change::EndCycle => {
+                return refuse("this algorithm", change.refusal());
+            }
         }
         if self.verdict.is_empty() {
             self.regroup();

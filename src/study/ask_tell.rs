@@ -3,7 +3,9 @@
 use super::ledger::{Ledger, Place};
 use super::origin::Origin;
 use super::{Progress, Ticket};
-use crate::algorithm::{Algorithm, Pull, Report, Search, Standing, Step, check_fit, report_on};
+use crate::algorithm::{
+    Algorithm, Pull, Report, Search, Standing, Step, check_fit, check_guardrails, report_on,
+};
 use crate::arm::Reward;
 use crate::error::{Error, Result, check_location, require};
 use crate::instance::Problem;
@@ -123,7 +125,9 @@ impl<A: Algorithm> Study<A> {
     ///
     /// # Errors
     /// If the prediction is NaN, infinite or outside the model's range. A clipped problem clips it.
+    /// Also on shared examples and for a quantile, where a prediction means nothing.
     pub fn ask_with_prediction(&mut self, prediction: f64) -> Result<Ask> {
+        self.search.check_predictions()?;
         let prediction = check_prediction(self.problem, prediction)?;
         let is_new = self.ledger.is_ready();
         let ask = self.ask();
@@ -153,15 +157,16 @@ impl<A: Algorithm> Study<A> {
         std::iter::from_fn(next).take(most).collect()
     }
 
-    /// Records the result of a pull. After the verdict it is still counted, and the verdict stands.
+    /// Records the result of a pull: its reward, or with guardrails a tuple of that and a value for each.
+    /// After the verdict it is still counted, and the verdict stands.
     ///
     /// # Errors
     /// If the ticket is another study's, unknown or already settled, or if the reward is NaN,
     /// infinite or outside the model. A ticket whose reward is refused stays outstanding.
     #[inline]
     pub fn tell<K>(&mut self, ticket: Ticket, reward: impl Reward<K>) -> Result<()> {
-        let (place, reward) = self.check(ticket, reward.into_f64())?;
-        self.record(ticket, place, reward);
+        let checked = self.check(ticket, reward)?;
+        self.record(ticket, checked);
         self.release();
         Ok(())
     }
@@ -176,7 +181,6 @@ impl<A: Algorithm> Study<A> {
     ) -> Result<()> {
         let mut checked = BTreeMap::new();
         for (ticket, reward) in results {
-            let reward = reward.into_f64();
             if checked
                 .insert(ticket, self.check(ticket, reward)?)
                 .is_some()
@@ -186,25 +190,39 @@ impl<A: Algorithm> Study<A> {
                 });
             }
         }
-        for (ticket, (place, reward)) in checked {
-            self.record(ticket, place, reward);
+        for (ticket, result) in checked {
+            self.record(ticket, result);
         }
         self.release();
         Ok(())
     }
 
     #[inline]
-    fn check(&self, ticket: Ticket, reward: f64) -> Result<(Place, f64)> {
-        let place = self.ledger.find(ticket)?;
-        self.problem
-            .domain()
-            .check(ticket.arm(), reward)
-            .map(|reward| (place, reward))
+    fn check<K>(&self, ticket: Ticket, result: impl Reward<K>) -> Result<Checked> {
+        let (place, mut guardrails) = (self.ledger.find(ticket)?, Vec::new());
+        let reward = result.into_metrics(&mut guardrails);
+        if !(guardrails.is_empty() && self.search.guardrails().is_empty()) {
+            check_guardrails(&self.search, ticket.arm(), &mut guardrails)?;
+        }
+        let reward = self.problem.domain().check(ticket.arm(), reward)?;
+        Ok(Checked {
+            place,
+            reward,
+            guardrails,
+        })
     }
 
     #[inline]
-    fn record(&mut self, ticket: Ticket, place: Place, reward: f64) {
-        self.ledger.settle(ticket, place, reward);
+    fn record(
+        &mut self,
+        ticket: Ticket,
+        Checked {
+            place,
+            reward,
+            guardrails,
+        }: Checked,
+    ) {
+        self.ledger.settle(ticket, place, reward, guardrails);
         if let Place::Cancelled = place {
             let rewards = self.retired.entry(ticket.arm()).or_default();
             rewards.push(self.problem.orient_value(reward));
@@ -220,9 +238,14 @@ impl<A: Algorithm> Study<A> {
                     Summary::repeated(self.problem.orient_value(reward), 1)
                 };
                 let rewards = released.reward.map_or(Summary::EMPTY, once);
-                match released.reward.and(released.prediction) {
-                    None => self.search.tell(released.pull, &rewards),
-                    Some(prediction) => self.tell_predicted(released.pull, &rewards, prediction),
+                match (
+                    released.reward.and(released.prediction),
+                    released.guardrails,
+                ) {
+                    (None, None) => self.search.tell(released.pull, &rewards),
+                    (prediction, guardrails) => {
+                        self.tell_more(released.pull, &rewards, guardrails, prediction)
+                    }
                 }
             }
             match self.ledger.stranded() {
@@ -232,11 +255,17 @@ impl<A: Algorithm> Study<A> {
         }
     }
 
-    /// Out of line, so that a study without predictions carries one copy of the search's `tell`.
+    /// Out of line, so that a plain study carries one copy of the search's `tell`.
     #[inline(never)]
-    fn tell_predicted(&mut self, pull: Pull, rewards: &Summary, prediction: f64) {
-        let prediction = self.problem.orient_value(prediction);
-        self.search.tell_predicted(pull, rewards, prediction);
+    fn tell_more(
+        &mut self,
+        pull: Pull,
+        rewards: &Summary,
+        guardrails: Option<Vec<f64>>,
+        prediction: Option<f64>,
+    ) {
+        let prediction = prediction.map(|prediction| self.problem.orient_value(prediction));
+        (self.search).tell_guarded(pull, rewards, &guardrails.unwrap_or_default(), prediction);
     }
 
     /// Has [`Self::ask`] hand out `ticket` again, because its evaluation failed or was lost.
@@ -330,6 +359,13 @@ impl<A: Algorithm> Study<A> {
         let summary = |arm: usize| -> Summary { outcome.summary(arm).unwrap_or_default() };
         (0..self.problem.arms()).map(summary).collect()
     }
+}
+
+/// A result that may be recorded, and where it belongs.
+struct Checked {
+    place: Place,
+    reward: f64,
+    guardrails: Vec<f64>,
 }
 
 /// Returns `prediction`, clipped if the problem says so.

@@ -40,12 +40,41 @@ impl<A: Algorithm> Study<A> {
     /// [extending](Self::extend).
     ///
     /// # Errors
-    /// If the algorithm does not support it, its arms have costs, or there would be too many arms.
+    /// If the algorithm does not support it, its arms have costs or prices, or there would be too
+    /// many arms.
     pub fn add_arms(&mut self, count: usize) -> Result<Range<usize>> {
+        self.grow(count, Change::AddArms(count))
+    }
+
+    /// As [`add_arms`](Self::add_arms), for a study whose arms have `costs`, `prices` or both. Give
+    /// one for each new arm, and an empty list of whichever the study lacks.
+    ///
+    /// # Errors
+    /// As for `add_arms`, and if a list does not fit the study or holds a bad value.
+    pub fn add_priced_arms(&mut self, costs: &[f64], prices: &[f64]) -> Result<Range<usize>> {
+        self.grow(
+            costs.len().max(prices.len()),
+            Change::AddPricedArms { costs, prices },
+        )
+    }
+
+    /// Ends a cycle of a problem that is [`in_cycles`](crate::Problem::in_cycles). Tickets that are
+    /// issued from now on belong to the next. It counts once all of its results are in.
+    ///
+    /// A cycle in which the budget or the cap ran out, or an arm with a share was paused or retired,
+    /// has been cut short, and gives no evidence.
+    ///
+    /// # Errors
+    /// If the problem has no cycles.
+    pub fn end_cycle(&mut self) -> Result<()> {
+        self.search.change(Change::EndCycle)
+    }
+
+    fn grow(&mut self, count: usize, change: Change<'_>) -> Result<Range<usize>> {
         let before = self.problem.arms();
         let arms = check_arms(before.saturating_add(count))?;
         if count > 0 {
-            self.search.change(Change::AddArms(count))?;
+            self.search.change(change)?;
             self.problem = self.problem.with_arms(arms);
             self.origin.added_arms += count;
             if !self.names.is_empty() {

@@ -18,8 +18,6 @@ mod progress;
 mod saved;
 mod ticket;
 
-#[doc(no_inline)]
-pub use crate::monitor::{Monitor, Review, Totals};
 pub use ask_tell::{Ask, Study};
 pub use driver::{Driver, Failure};
 pub use ledger::MAX_OPEN_TICKETS;

@@ -6,6 +6,7 @@ use super::ledger::Ledger;
 use crate::algorithm::Algorithm;
 use crate::anytime::*;
 use crate::elimination::Schedule;
+use crate::engine::OnBudget;
 use crate::error::{Error, Result};
 use crate::fixed_budget::*;
 use crate::fixed_confidence::*;
@@ -71,11 +72,11 @@ fn with_parts(name: &str, parts: &str) -> String {
     format!("{name}<{}>", names.join(", "))
 }
 
-impl<C> SavedName for WithBudget<C> {
+impl<C, X> SavedName for WithBudget<C, X> {
     const NAME: &'static str = "WithBudget";
 }
 
-impl<C> SavedName for WithConfidence<C> {
+impl<C, X> SavedName for WithConfidence<C, X> {
     const NAME: &'static str = "WithConfidence";
 }
 
@@ -112,14 +113,27 @@ impl<A: Algorithm<Search: DeserializeOwned> + SavedName> TryFrom<Saved> for Stud
     type Error = Error;
 
     fn try_from(saved: Saved) -> Result<Self> {
-        saved.open(&A::kind(), read_version_1, Self::from_facts)
+        let read_old = |bytes: &[u8]| read_version_1(A::NAME, bytes);
+        saved.open(&A::kind(), read_old, Self::from_facts)
     }
 }
 
-fn read_version_1<S: DeserializeOwned>(bytes: &[u8]) -> Result<Facts<'static, S>> {
+fn read_version_1<S: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<Facts<'static, S>> {
     type Front = (Problem, u64, Ledger, BTreeMap<usize, Summary>);
     let ((problem, seed, ledger, retired), rest) = version_1::read_front::<Front>(bytes, vec![])?;
-    let (setting, outstanding) = (problem.setting()?, ledger.open_pulls());
-    let search = version_1::read(rest, vec![Box::new(setting), Box::new(outstanding)])?;
+    let setting = problem.setting()?;
+    let read = |is_on_budget: bool| -> Result<S> {
+        let (outstanding, door) = (
+            Box::new(ledger.open_pulls()),
+            Box::new(OnBudget(is_on_budget)),
+        );
+        version_1::read(rest, vec![Box::new(setting), outstanding, door])
+    };
+    let search = match name {
+        "WithBudget" => read(true),
+        "WithConfidence" => read(false),
+        // A user's own algorithm may hold the search of either door.
+        _ => read(false).or_else(|_| read(true)),
+    }?;
     Ok(Facts::plain(problem, seed, ledger, retired, search))
 }

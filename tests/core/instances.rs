@@ -42,7 +42,7 @@ fn slices_arrays_vectors_and_mixtures_are_instances() {
         Sampled::new(rand_distr::Poisson::new(5.0).unwrap()).boxed(),
         Finite::from_counts([(0.0, 1), (3.0, 1)]).unwrap().boxed(),
     ];
-    assert_eq!(halve(mixed).unwrap().top(), [3]);
+    assert_eq!(halve(mixed).unwrap().selected(), [3]);
 }
 
 #[test]

@@ -222,7 +222,7 @@ proptest! {
         prop_assert_eq!(&calls, &(0..arms).map(planned).collect::<Vec<u64>>());
         prop_assert_eq!(outcome.counts(), calls);
         prop_assert_eq!(outcome.ranking(), (0..arms).collect::<Vec<_>>());
-        prop_assert_eq!(outcome.top(), (0..top).collect::<Vec<_>>());
+        prop_assert_eq!(outcome.selected(), (0..top).collect::<Vec<_>>());
     }
 }
 

@@ -207,7 +207,7 @@ fn any_two_of_three_tied_best_arms_are_certified() {
         run(with_confidence(1e-6).top(2).epsilon(0.02), coins),
         published,
     ] {
-        let top = outcome.top();
+        let top = outcome.selected();
         assert!(outcome.is_certified() && top.len() == 2 && top[0] != top[1]);
         assert!(top.iter().all(|&arm| means[arm] == 0.87));
     }

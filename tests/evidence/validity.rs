@@ -28,7 +28,7 @@ fn false_certificates(
         let outcome = algorithm.run(&mut instance, &mut rng).unwrap();
         outcome.is_certified()
             && outcome
-                .top()
+                .selected()
                 .iter()
                 .any(|&arm| means[arm] < ranked[rank - 1] - epsilon)
     };

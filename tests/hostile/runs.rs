@@ -56,7 +56,7 @@ pub fn inspect(d: &Dice, outcome: &Outcome, limit: u64) {
     );
     assert!(
         outcome
-            .top()
+            .selected()
             .iter()
             .chain(&outcome.certified())
             .all(|&arm| arm < arms)

@@ -67,7 +67,7 @@ fn pairing_cancels_the_difficulty_of_examples() {
         let outcome = PairedHalving::new(300)
             .top(3)
             .run(&mut costs, &mut rng(seed));
-        let mut top = outcome.unwrap().top();
+        let mut top = outcome.unwrap().selected();
         top.sort_unstable();
         assert_eq!(top, [0, 1, 2]);
     }

@@ -8,8 +8,8 @@ use bestarm::prelude::*;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
-/// Far more than the studies here need, and far less than a wild length would ask for.
-const MEMORY_LIMIT: u64 = 4 << 20;
+/// Room to shuffle the longest block of any budget, and far less than a wild length would ask for.
+const MEMORY_LIMIT: u64 = 16 << 20;
 
 /// A study in mid-run, whose first outstanding arm may have been retired.
 fn saved_after(study: Box<dyn AnyStudy>, pulls: usize, retires: bool) -> String {

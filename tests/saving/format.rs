@@ -70,7 +70,7 @@ fn a_binary_format_works_for_studies_and_tickets() {
     settle(&mut loaded, tickets);
     assert_eq!(loaded.outcome().pulls(), 4);
 
-    let newer = postcard::to_allocvec(&(3_u64, [0xff_u8; 9])).unwrap();
+    let newer = postcard::to_allocvec(&(4_u64, [0xff_u8; 9])).unwrap();
     assert!(postcard::from_bytes::<Study<SequentialHalving>>(&newer).is_err());
 }
 
@@ -107,13 +107,13 @@ fn refusal(json: &Value) -> String {
 #[test]
 fn a_newer_version_is_reported_whatever_else_has_changed() {
     let mut same = serde_json::to_value(halving()).unwrap();
-    same["version"] = json!(3);
+    same["version"] = json!(4);
     let different =
-        json!({"arms": [1.5, null], "checksum": "sha", "state": {"a": [{}]}, "version": 3});
-    for saved in [same, different, json!({"version": 3}), json!([3, {}])] {
+        json!({"arms": [1.5, null], "checksum": "sha", "state": {"a": [{}]}, "version": 4});
+    for saved in [same, different, json!({"version": 4}), json!([4, {}])] {
         let message = refusal(&saved);
         assert!(
-            message.contains("format version 3, but this release reads up to 2"),
+            message.contains("format version 4, but this release reads up to 3"),
             "{message}"
         );
     }
@@ -188,8 +188,8 @@ fn a_newer_format_and_damage_are_errors_of_their_own() {
         Study::<SequentialHalving>::try_from(serde_json::from_value::<Saved>(json).unwrap())
     };
     assert!(matches!(
-        open("version", json!(3)),
-        Err(Error::NewerFormat { found: 3, .. })
+        open("version", json!(4)),
+        Err(Error::NewerFormat { found: 4, .. })
     ));
     assert!(matches!(
         open("checksum", json!(3)),

@@ -211,3 +211,49 @@ fn reviews_load() {
 fn monte_carlo_results_load() {
     assert_reads("plain_results", facts_of_results, None);
 }
+
+/// Writes `value` in JSON, in CBOR and in postcard, and reads each back.
+fn round_trips<T: Serialize + DeserializeOwned>(value: &T) -> [T; 3] {
+    let mut cbor = Vec::new();
+    ciborium::into_writer(value, &mut cbor).unwrap();
+    [
+        serde_json::from_str(&serde_json::to_string(value).unwrap()).unwrap(),
+        ciborium::from_reader(cbor.as_slice()).unwrap(),
+        postcard::from_bytes(&postcard::to_allocvec(value).unwrap()).unwrap(),
+    ]
+}
+
+#[test]
+fn what_the_layouts_of_0_2_lack_survives_every_format() {
+    let table = Problem::new(3)
+        .shared_examples(9)
+        .repeatable()
+        .blind_earlier_scores();
+    for problem in [table, Problem::binary(3).in_cycles()] {
+        assert_eq!(round_trips(&problem), [problem; 3]);
+    }
+
+    let door = with_budget(300).cheapest_within(0.1, [1.0, 2.0, 3.0]);
+    let mut arms = Bandit::bernoulli(&[0.1, 0.8, 0.8]).unwrap();
+    let outcome = door.run(&mut arms, &mut crate::support::rng(1)).unwrap();
+    let expected = serde_json::to_value(&outcome).unwrap();
+    for found in round_trips(&outcome) {
+        assert_same(&serde_json::to_value(found).unwrap(), &expected);
+    }
+
+    let crashes =
+        bestarm::Guardrail::new("crashes", Problem::binary(2).minimize()).better_than(0.1);
+    let monitor = Monitor::new(Problem::binary(2), 0.05).subject_to(crashes);
+    let table = |hits: [u64; 2]| {
+        [PeriodTotals::new(
+            [1.0; 2],
+            hits.map(|k| Totals::binary(k, 9_000)),
+        )]
+    };
+    let review = monitor
+        .review_metrics(&[&table([900, 1_800]), &table([9, 4_000])])
+        .unwrap();
+    for found in round_trips(&review) {
+        assert_eq!(found, review);
+    }
+}

@@ -6,7 +6,10 @@
 
 use crate::any_study::AnyStudy;
 use crate::arms::reward_at;
+use crate::damage::assert_mutants_are_harmless;
+use crate::mutations::mutate_facts;
 use crate::readings::*;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bestarm::prelude::*;
 use bestarm::strategy::Strategy;
 use bestarm::strategy::sampling::RoundRobin;
@@ -202,6 +205,67 @@ studies! {
     track_and_stop: TrackAndStop,
     top_two: TopTwo,
     own_strategy: Strategy<RoundRobin, LikelihoodRatio>,
+}
+
+#[test]
+fn mutated_doors_are_refused_or_run() {
+    let (problem, sure) = (Problem::binary(5), with_confidence(0.1));
+    let loaders: [(&str, Box<dyn AnyStudy>); 2] = [
+        (
+            "confidence",
+            Box::new(Study::new(sure, problem, 0).unwrap()),
+        ),
+        (
+            "budget",
+            Box::new(Study::new(with_budget(99), problem, 0).unwrap()),
+        ),
+    ];
+    for (door, loader) in loaders {
+        for route in ["means", "quantiles", "examples"] {
+            let fixtures = fixtures::<Fixture>(&format!("{door}_{route}"));
+            let saved = Vec::from_iter(fixtures.iter().map(|it| it.study.to_string()));
+            assert_mutants_are_harmless(&*loader, &saved, mutate_facts);
+        }
+    }
+}
+
+/// The part of delta that a study of `file` has left to share out.
+fn part_left(file: &str, name: &str) -> f64 {
+    let fixture = fixtures::<Fixture>(file)
+        .into_iter()
+        .find(|it| it.name == name);
+    let study = Study::<WithConfidence>::deserialize(&fixture.unwrap().study).unwrap();
+    let envelope = serde_json::to_value(&study).unwrap();
+    let bytes = BASE64_STANDARD
+        .decode(envelope["state"].as_str().unwrap())
+        .unwrap();
+    let mut value: ciborium::Value = ciborium::from_reader(bytes.as_slice()).unwrap();
+    let field = |value: &ciborium::Value, name: &str| -> ciborium::Value {
+        let mut fields = value.as_map().unwrap().iter();
+        fields
+            .find(|it| it.0.as_text() == Some(name))
+            .unwrap()
+            .1
+            .clone()
+    };
+    for name in ["search", "route", "Blocks", "fold", "roster"] {
+        value = field(&value, name);
+    }
+    let [left, all] =
+        ["errors", "goal"].map(|it| field(&field(&value, it), "delta").as_float().unwrap());
+    left / all
+}
+
+#[test]
+fn a_study_in_mid_run_shares_out_only_the_delta_that_was_not_spent() {
+    for (file, name, part) in [
+        ("confidence_means", "binary, fresh", 1.0),
+        ("confidence_means", "binary, mid-run", 0.05),
+        ("confidence_means", "binary, best arm retired", 0.025),
+        ("confidence_quantiles", "median, mid-run", 0.05 * 5.0 / 14.0),
+    ] {
+        approx::assert_relative_eq!(part_left(file, name), part, max_relative = 1e-12);
+    }
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn assert_within(algorithm: impl FixedConfidenceAlgo, means: &[f64], bound: u64,
     for _ in 0..TRIALS {
         let outcome = algorithm.run(&mut arms, &mut rng).unwrap();
         let is_right =
-            outcome.is_certified() && outcome.top().iter().all(|&arm| means[arm] >= least);
+            outcome.is_certified() && outcome.selected().iter().all(|&arm| means[arm] >= least);
         failures += u64::from(!is_right || outcome.pulls() > bound);
         longest = longest.max(outcome.pulls());
     }

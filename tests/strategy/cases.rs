@@ -40,7 +40,7 @@ fn with_nothing_to_decide_nothing_is_pulled() {
     }
     for algorithm in &proven(goal(0.05, 0.1, 3), CAP) {
         let outcome = run(algorithm, &mut constants(&[0.5; 3]), 1);
-        assert_eq!((outcome.top().len(), outcome.pulls()), (3, 0));
+        assert_eq!((outcome.selected().len(), outcome.pulls()), (3, 0));
     }
 }
 
@@ -99,7 +99,10 @@ fn a_tolerance_settles_ties_and_each_equal_arm_wins_equally_often() {
                     .run(&mut constants(&rewards), &mut rng(seed))
                     .unwrap();
                 assert!(outcome.is_certified(), "{}", algorithm.0);
-                outcome.top().into_iter().for_each(|arm| wins[arm] += 1);
+                outcome
+                    .selected()
+                    .into_iter()
+                    .for_each(|arm| wins[arm] += 1);
             }
             println!("{}: {wins:?}", algorithm.0);
             wins.into_iter()
@@ -114,7 +117,7 @@ fn any_two_of_three_tied_best_arms_are_certified() {
     for algorithm in &proven(goal(0.01, 0.1, 2), CAP) {
         let outcome = run(algorithm, &mut coins, 1);
         assert!(outcome.is_certified());
-        assert!(outcome.top().len() == 2 && outcome.top().iter().all(|arm| arm % 2 == 0));
+        assert!(outcome.selected().len() == 2 && outcome.selected().iter().all(|arm| arm % 2 == 0));
     }
 }
 

@@ -35,7 +35,7 @@ fn play(study: &mut Study<WithConfidence>, stars: &[usize]) -> Outcome {
 
 #[track_caller]
 fn assert_certifies_even_arms(outcome: &Outcome) {
-    assert!(outcome.is_certified() && outcome.top().iter().all(|arm| arm % 2 == 0));
+    assert!(outcome.is_certified() && outcome.selected().iter().all(|arm| arm % 2 == 0));
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn an_added_arm_reopens_the_verdict_and_keeps_delta() {
         study.retire(0).unwrap();
         let after = play(&mut study, &[star]);
         assert_certifies_even_arms(&after);
-        assert!(after.top().contains(&star));
+        assert!(after.selected().contains(&star));
         assert_eq!(after.guarantee().unwrap().delta, 0.01 * (top + 1) as f64);
     }
 }
@@ -109,7 +109,7 @@ fn false_certificates_stay_within_delta() {
         let errs = |_: &u64| {
             let outcome = algorithm.run(&mut arms, &mut rng).unwrap();
             assert!(outcome.is_certified());
-            outcome.top().iter().any(|&arm| arm >= top)
+            outcome.selected().iter().any(|&arm| arm >= top)
         };
         assert_rate_at_most((0..runs).filter(errs).count() as u64, runs, 0.1);
     }

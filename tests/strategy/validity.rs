@@ -30,7 +30,7 @@ fn certificates(
         if let Some(promise) = outcome.guarantee() {
             assert_eq!(promise, goal);
             certified += 1;
-            wrong += u64::from(outcome.top().iter().any(is_wrong));
+            wrong += u64::from(outcome.selected().iter().any(is_wrong));
         }
     }
     (wrong, certified)

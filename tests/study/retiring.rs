@@ -157,7 +157,7 @@ fn several_arms_are_retired_at_once() {
 fn retiring_several_arms_leaves_the_top_k() {
     let mut study = Study::new(with_confidence(0.1).top(3), Problem::binary(5), 1).unwrap();
     assert!(study.retire_many([4, 1, 0]).is_err());
-    let mut top = study.outcome().top();
+    let mut top = study.outcome().selected();
     top.sort_unstable();
     assert!(study.is_done() && !study.is_retired(0) && top == [0, 2, 3]);
 }

@@ -9,6 +9,9 @@ pub const CONTROL: usize = 0;
 
 pub const DAY: i64 = 24 * 60 * 60;
 
+/// The days of a cycle. Variants are compared, and the split changes, only on whole ones.
+pub const WEEK: usize = 7;
+
 /// With a write-ahead log, reading never waits for a writer.
 const SCHEMA: &str = "
     PRAGMA journal_mode = WAL;
@@ -17,6 +20,7 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS visitors (visitor INTEGER PRIMARY KEY, day, variant, first_seen_at);
     CREATE INDEX IF NOT EXISTS visitors_by_day ON visitors (day, variant);
     CREATE TABLE IF NOT EXISTS purchases (visitor, bought_at, PRIMARY KEY (visitor, bought_at));
+    CREATE TABLE IF NOT EXISTS refunds (visitor, asked_at, PRIMARY KEY (visitor, asked_at));
     CREATE TABLE IF NOT EXISTS days_set_aside (day INTEGER PRIMARY KEY);
     CREATE TABLE IF NOT EXISTS verdict (one PRIMARY KEY CHECK (one = 1), winner, reason);";
 

@@ -8,6 +8,6 @@ mod database;
 mod reviewer;
 mod server;
 
-pub use database::{CONTROL, DAY, Experiment, Verdict};
+pub use database::{CONTROL, DAY, Experiment, Verdict, WEEK};
 pub use reviewer::{Reviewer, Status, WINDOW};
 pub use server::{Server, hash};

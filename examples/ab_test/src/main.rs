@@ -5,7 +5,7 @@
 //! The library beside this file is the part to copy. This file simulates the visitors: their rates
 //! drift, some come back to another server, and their purchases come days late, some of them twice.
 
-use ab_test::{CONTROL, DAY, Experiment, Reviewer, Server, Status, Verdict, hash};
+use ab_test::{CONTROL, DAY, Experiment, Reviewer, Server, Status, Verdict, WEEK, hash};
 use bestarm::BoxedError;
 use clap::Parser;
 use rand::RngExt;
@@ -15,13 +15,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::thread;
 
-/// Each variant's name, its usual chance of a purchase, and the mean hours until the purchase.
-/// The best variant's buyers are the slowest, so counting purchases as they come would mislead.
-const VARIANTS: [(&str, f64, f64); 4] = [
-    ("current page", 0.050, 4.0),
-    ("countdown banner", 0.030, 0.5),
-    ("free trial", 0.080, 24.0),
-    ("longer form", 0.020, 4.0),
+/// Each variant's name, its usual chance of a purchase, the mean hours until the purchase, and the
+/// share of purchases that are refunded. The banner sells most, but fails the guardrail. The right
+/// variant's buyers are the slowest, so counting purchases as they come would mislead.
+const VARIANTS: [(&str, f64, f64, f64); 4] = [
+    ("current page", 0.050, 4.0, 0.05),
+    ("countdown banner", 0.090, 0.5, 0.40),
+    ("free trial", 0.080, 24.0, 0.05),
+    ("longer form", 0.020, 4.0, 0.05),
 ];
 
 const HOUR: f64 = 3_600.0;
@@ -42,8 +43,8 @@ struct Options {
     database: Option<PathBuf>,
 }
 
-/// A visitor, and the time of a purchase.
-type Purchase = (i64, i64);
+/// A visitor, the time of a purchase, and whether a refund follows an hour later.
+type Purchase = (i64, i64, bool);
 
 /// What every rate is multiplied by: a weekly cycle, and the excitement of the launch.
 fn mood(now: i64) -> f64 {
@@ -61,12 +62,12 @@ fn serve(server: &Server, place: usize, day: i64, seed: u64) -> Result<Vec<Purch
     {
         let mut rng = hash(!seed, visitor);
         let now = visitor * DAY / VISITORS_PER_DAY;
-        let (_, rate, mean_delay) = VARIANTS[server.visit(visitor, now)?];
+        let (_, rate, mean_delay, refunded) = VARIANTS[server.visit(visitor, now)?];
         if rng.random_bool(rate * mood(now)) {
             let delay = mean_delay * HOUR * rng.sample::<f64, _>(Exp1);
             let deliveries = 1 + usize::from(rng.random_bool(CHANCE_OF_REPEAT));
             purchases.extend(std::iter::repeat_n(
-                (visitor, now + delay as i64),
+                (visitor, now + delay as i64, rng.random_bool(refunded)),
                 deliveries,
             ));
         }
@@ -77,7 +78,7 @@ fn serve(server: &Server, place: usize, day: i64, seed: u64) -> Result<Vec<Purch
     Ok(purchases)
 }
 
-/// Runs the test until it has a verdict, and prints a line a day.
+/// Runs the test until it has a verdict, and prints a line a week.
 fn simulate(database: &Path, seed: u64) -> Result<Verdict, BoxedError> {
     let experiment = Experiment {
         variants: VARIANTS.len(),
@@ -85,11 +86,14 @@ fn simulate(database: &Path, seed: u64) -> Result<Verdict, BoxedError> {
         start: 0,
     };
     let mut purchases: Vec<Purchase> = Vec::new();
-    println!("day  split of the next day");
+    println!("week  split");
     for day in 0..MOST_DAYS {
         // The reviewer and the servers are new every day, as after a deployment.
         match Reviewer::open(database, experiment)?.review(day * DAY)? {
-            Status::Running(review) => println!("{day:>3}  {:.2?}", review.split()),
+            Status::Running(review) if day == 0 || (day + 1) % WEEK as i64 == 0 => {
+                println!("{:>4}  {:.2?}", (day + 1) / WEEK as i64, review.split());
+            }
+            Status::Running(_) => {}
             Status::Ended(verdict) => return Ok(verdict),
         }
         let work = |place: usize| serve(&Server::start(database)?, place, day, seed);
@@ -101,8 +105,11 @@ fn simulate(database: &Path, seed: u64) -> Result<Verdict, BoxedError> {
             Ok(())
         })?;
         let (checkout, midnight) = (Server::start(database)?, (day + 1) * DAY);
-        for (visitor, time) in purchases.extract_if(.., |&mut (_, time)| time < midnight) {
+        for (visitor, time, is_refunded) in purchases.extract_if(.., |it| it.1 < midnight) {
             checkout.purchase(visitor, time)?;
+            if is_refunded {
+                checkout.refund(visitor, time + HOUR as i64)?;
+            }
         }
     }
     Reviewer::open(database, experiment)?.end(CONTROL, "Time ran out without a certificate.")

@@ -55,6 +55,15 @@ impl Server {
         Ok(())
     }
 
+    /// Logs a request for a refund. It too may be delivered twice, or late.
+    pub fn refund(&self, visitor: i64, asked_at: i64) -> rusqlite::Result<()> {
+        let log = "INSERT OR IGNORE INTO refunds VALUES (?, ?)";
+        self.database
+            .prepare_cached(log)?
+            .execute([visitor, asked_at])?;
+        Ok(())
+    }
+
     fn assign(&self, visitor: i64, now: i64) -> Result<usize, BoxedError> {
         let day = self.experiment.day(now);
         let shares = database::shares(&self.database, self.experiment.variants, day)?;

@@ -15,9 +15,12 @@ const EXPERIMENT: Experiment = Experiment {
     start: START,
 };
 
-/// The first moment at which the visitors of a day count.
-fn closing(day: i64) -> i64 {
-    START + (day + 1) * DAY + WINDOW
+/// Enough visitors to show that refunds have not risen.
+const CROWD: i64 = 6_000;
+
+/// The first moment at which the visitors of a week count.
+fn closing(week: i64) -> i64 {
+    START + (week + 1) * 7 * DAY + WINDOW
 }
 
 /// Every call starts a new server or reviewer, so every test is also one of restarts.
@@ -68,7 +71,7 @@ impl Site {
 }
 
 #[test]
-fn the_best_variant_wins_though_rates_drift_and_its_buyers_are_slowest() {
+fn the_best_safe_variant_wins_though_rates_drift_and_its_buyers_are_slowest() {
     let output = Command::new(env!("CARGO_BIN_EXE_ab_test"))
         .output()
         .unwrap();
@@ -77,9 +80,9 @@ fn the_best_variant_wins_though_rates_drift_and_its_buyers_are_slowest() {
 }
 
 #[test]
-fn a_day_counts_once_all_its_windows_have_closed() {
+fn a_week_counts_once_all_its_windows_have_closed() {
     let site = Site::new();
-    site.shop(0..200, START, [&[WINDOW], &[WINDOW - 1]]);
+    site.shop(0..CROWD, START, [&[WINDOW], &[WINDOW - 1]]);
     assert_eq!(site.winner(closing(0) - 1), None);
     assert_eq!(site.winner(closing(0)), Some(1));
 }
@@ -87,15 +90,39 @@ fn a_day_counts_once_all_its_windows_have_closed() {
 #[test]
 fn a_purchase_before_the_first_visit_neither_counts_nor_hides_a_later_one() {
     let site = Site::new();
-    site.shop(0..200, START + 60, [&[-1], &[-DAY, 5, 10]]);
+    site.shop(0..CROWD, START + 60, [&[-1], &[-DAY, 5, 10]]);
     assert_eq!(site.winner(closing(0)), Some(1));
 }
 
 #[test]
 fn the_control_stays_if_nothing_beats_it() {
     let site = Site::new();
-    site.shop(0..200, START, [&[1], &[]]);
+    site.shop(0..CROWD, START, [&[1], &[]]);
     assert_eq!(site.winner(closing(0)), Some(CONTROL));
+}
+
+#[test]
+fn a_variant_that_sells_more_but_is_refunded_does_not_win() {
+    let site = Site::new();
+    site.shop(0..CROWD, START, [&[], &[1]]);
+    let server = Server::start(&site.path()).unwrap();
+    for (visitor, variant) in (0..).zip(site.visit(0..CROWD / 2, START)) {
+        if variant == 1 {
+            server.refund(visitor, START + 2).unwrap();
+        }
+    }
+    assert_eq!(site.winner(closing(0)), Some(CONTROL));
+}
+
+#[test]
+fn the_split_changes_only_when_a_week_begins() {
+    let site = Site::new();
+    for day in 0..16 {
+        assert_eq!(site.winner(START + day * DAY), None);
+    }
+    let query = "SELECT group_concat(first_day ORDER BY first_day) FROM shares WHERE variant = 0";
+    let days: String = site.sql("").query_one(query, [], |row| row.get(0)).unwrap();
+    assert_eq!(days, "7,14,21");
 }
 
 #[test]
@@ -114,9 +141,9 @@ fn a_visitor_keeps_one_variant_while_the_split_moves() {
 fn reviews_may_be_repeated_or_missed() {
     let site = Site::new();
     assert_eq!([site.winner(START), site.winner(START + 1)], [None; 2]);
-    site.shop(0..200, START + 5 * DAY, [&[], &[1]]);
-    assert_eq!(site.winner(closing(4)), None);
-    assert_eq!(site.winner(closing(5)), Some(1));
+    site.shop(0..CROWD, START + 12 * DAY, [&[], &[1]]);
+    assert_eq!(site.winner(closing(0)), None);
+    assert_eq!(site.winner(closing(2)), Some(1));
 }
 
 #[test]
@@ -154,24 +181,24 @@ fn a_day_with_lost_rows_is_named_and_can_be_restored_or_set_aside() {
             "CREATE TABLE lost AS SELECT * FROM visitors WHERE variant = 0;
              DELETE FROM visitors WHERE variant = 0",
         );
-        let error = site.reviewer().review(closing(1)).unwrap_err().to_string();
+        let error = site.reviewer().review(closing(0)).unwrap_err().to_string();
         assert!(
             error.contains("day 1") && error.contains("set_aside"),
             "{error}"
         );
 
-        site.shop(400..600, closing(1), [&[], &[1]]);
+        site.shop(400..400 + CROWD, closing(0), [&[], &[1]]);
         mend(&site);
-        assert_eq!(site.winner(closing(5)), Some(1));
+        assert_eq!(site.winner(closing(2)), Some(1));
     }
 }
 
 #[test]
 fn the_verdict_stands_and_every_visitor_sees_the_winner() {
     let site = Site::new();
-    site.shop(0..200, START, [&[], &[1]]);
+    site.shop(0..CROWD, START, [&[], &[1]]);
     assert_eq!(site.winner(closing(0)), Some(1));
-    assert_eq!(site.visit(0..400, closing(0)), [1; 400]);
+    assert_eq!(site.visit(CROWD - 200..CROWD + 200, closing(0)), [1; 400]);
 
     site.sql("DELETE FROM purchases");
     assert_eq!(site.winner(closing(9)), Some(1));

@@ -13,14 +13,16 @@ mod reply;
 mod service;
 mod tally;
 
-use bestarm::BoxedError;
 use bestarm::prelude::*;
+use bestarm::{BoxedError, Error, Saved};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use log::Log;
 use model::Model;
 use questions::Question;
+use serde::Serialize;
 use service::ServiceOptions;
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
@@ -51,6 +53,9 @@ struct Options {
     /// A prompt that joins the saved study, even after its verdict. Repeat it for each.
     #[arg(long, value_name = "PROMPT")]
     add: Vec<String>,
+    /// Picks the shortest prompt whose share of right answers is within this margin of the best.
+    #[arg(long, value_name = "MARGIN", conflicts_with = "add")]
+    shortest_within: Option<f64>,
     /// A CSV file with the columns `question` and `answer`, in place of the built-in sums.
     #[arg(long, value_name = "FILE")]
     questions: Option<PathBuf>,
@@ -90,20 +95,27 @@ fn file(folder: &Path, depends_on: &[&str], extension: &str) -> PathBuf {
 }
 
 /// The saved study or a new one, with the changes that the options ask for, and its file.
-fn open_study(
+fn open_study<A: Algorithm + Debug>(
     options: &Options,
-    settings: &str,
+    algorithm: A,
+    model: &Model,
     questions: &[Question],
-) -> bestarm::Result<(Study<WithConfidence>, PathBuf)> {
-    let mut depends_on = vec![settings];
+) -> bestarm::Result<(Study<A>, PathBuf)>
+where
+    Study<A>: TryFrom<Saved, Error = Error>,
+{
+    let (settings, margin) = (model.settings(), format!("{:?}", options.shortest_within));
+    let mut depends_on = vec![&*settings, &margin];
     depends_on.extend(options.prompts.iter().map(String::as_str));
     depends_on.extend(questions.iter().flat_map(|row| [&*row.text, &row.answer]));
     let path = file(&options.folder, &depends_on, "study");
 
-    let algorithm = with_confidence(DELTA)
-        .epsilon(EPSILON)
-        .max_pulls(options.max_calls);
     let problem = Problem::binary(options.prompts.len()).shared_examples(questions.len());
+    // A real service may vary even at a temperature of 0, so the study has to find out.
+    let problem = match model {
+        Model::Simulated { .. } => problem.repeatable(),
+        Model::Service(_) => problem,
+    };
     let seed = options.seed.unwrap_or_else(rand::random);
     let mut study = Study::open(&path, algorithm, problem, seed)?.named(&options.prompts)?;
 
@@ -118,7 +130,13 @@ fn open_study(
 
 /// Runs the selection to its end.
 #[tokio::main(flavor = "current_thread")]
-async fn select(options: &Options) -> Result<Outcome, BoxedError> {
+async fn select<A: Algorithm + Debug>(
+    options: &Options,
+    algorithm: A,
+) -> Result<Outcome, BoxedError>
+where
+    Study<A>: Serialize + TryFrom<Saved, Error = Error>,
+{
     let questions = match &options.questions {
         Some(path) => questions::read(path)?,
         None => questions::sums(),
@@ -128,7 +146,7 @@ async fn select(options: &Options) -> Result<Outcome, BoxedError> {
     let (folder, settings) = (&options.folder, model.settings());
     std::fs::create_dir_all(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
     let (log, kept) = Log::open(&file(folder, &[&settings], "jsonl"))?;
-    let (mut study, checkpoint) = open_study(options, &settings, &questions)?;
+    let (mut study, checkpoint) = open_study(options, algorithm, &model, &questions)?;
     let prompts = study.names().to_vec();
 
     // The replies that were kept are graded anew, so mending one question costs none of them.
@@ -173,7 +191,7 @@ async fn select(options: &Options) -> Result<Outcome, BoxedError> {
     let outcome = outcome?;
     if !options.unfinished_is_wrong {
         tally().check_replies()?;
-        tally().check_winner(&outcome, EPSILON)?;
+        tally().check_winner(&outcome, options.shortest_within.unwrap_or(0.0), EPSILON)?;
     }
     if outcome
         .means()
@@ -188,7 +206,18 @@ async fn select(options: &Options) -> Result<Outcome, BoxedError> {
 }
 
 fn main() -> ExitCode {
-    match select(&Options::parse()) {
+    let options = Options::parse();
+    let best = with_confidence(DELTA)
+        .epsilon(EPSILON)
+        .max_pulls(options.max_calls);
+    // A prompt is paid for again with every call that it serves, so its length is its price.
+    let lengths = options.prompts.iter().map(|it| it.chars().count() as f64);
+    let prices: Vec<f64> = lengths.collect();
+    let outcome = match options.shortest_within {
+        Some(margin) => select(&options, best.cheapest_within(margin, prices)),
+        None => select(&options, best),
+    };
+    match outcome {
         Ok(outcome) => {
             println!("{outcome}");
             ExitCode::SUCCESS

@@ -74,13 +74,20 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// Fails if a rival would lead by more than `epsilon`, had its unfinished replies been right.
-    pub fn check_winner(&self, outcome: &Outcome, epsilon: f64) -> Result<(), String> {
+    /// Fails if a rival would lead by more than `epsilon`, had its unfinished replies been right. A
+    /// shorter prompt has a start of `margin`.
+    pub fn check_winner(&self, outcome: &Outcome, margin: f64, epsilon: f64) -> Result<(), String> {
         let score = |arm: usize| outcome.estimate(arm).unwrap_or(0.0);
         let best = outcome.best();
         for (arm, counts) in self.counts.iter().enumerate() {
             let doubt = counts.unfinished() as f64 / counts.replies.max(1) as f64;
-            if arm != best && doubt > (score(best) - score(arm)).max(0.0) + epsilon {
+            let length = |arm: usize| self.prompts[arm].chars().count();
+            let start = if length(arm) < length(best) {
+                margin
+            } else {
+                0.0
+            };
+            if arm != best && doubt > (score(best) - score(arm) - start).max(0.0) + epsilon {
                 let prompt = &self.prompts[arm];
                 return Err(format!(
                     "no winner, since {prompt:?} may have lost only by replies that were cut off \

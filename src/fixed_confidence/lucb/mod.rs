@@ -32,7 +32,7 @@ pub(super) use parts::LucbParts;
 /// let mut coins = Bandit::bernoulli(&[0.2, 0.9, 0.3, 0.6])?;
 /// let outcome = Lucb::new(1e-9).top(2).run(&mut coins, &mut rand::rng())?;
 /// assert!(outcome.is_certified());
-/// assert!(outcome.top().contains(&1) && outcome.top().contains(&3));
+/// assert!(outcome.selected().contains(&1) && outcome.selected().contains(&3));
 /// # Ok::<(), bestarm::Error>(())
 /// ```
 ///

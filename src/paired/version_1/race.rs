@@ -2,11 +2,11 @@
 
 use super::field::Field;
 use crate::algorithm::{Pull, Report, Search, Standing, Step};
+use crate::engine::Order;
 use crate::error::{Error, Result, check_budget, require_intact};
+use crate::evidence::examples::Range;
 use crate::instance::Setting;
 use crate::outcome::{Guarantee, Scope, StopReason};
-use crate::paired::order::Order;
-use crate::record::scores::Range;
 use crate::stats::Summary;
 
 /// A race that release 0.1 began.

@@ -105,7 +105,9 @@ impl Planner {
         Ok(match self.goal.question {
             Question::Best if top > 1 => doubt.top_pulls(gaps, top),
             Question::Best if epsilon == 0.0 => on_instance::best_arm_pulls(gaps, family, delta)?,
-            Question::Best => on_instance::good_arm_pulls(gaps, family, epsilon, delta)?,
+            Question::Best | Question::CheapestWithin { .. } => {
+                on_instance::good_arm_pulls(gaps, family, epsilon, delta)?
+            }
             Question::BetterThan { value } => {
                 let bar = self.mirror(value, family);
                 means.iter().map(|&mean| doubt.bar_pulls(mean, bar)).sum()
@@ -124,7 +126,7 @@ impl Planner {
             Question::BetterThanArm { control, margin } => {
                 (values[control] + margin, Some(control))
             }
-            Question::Best => {
+            Question::Best | Question::CheapestWithin { .. } => {
                 let mut ranked = values.to_vec();
                 let last = *ranked
                     .select_nth_unstable_by(top - 1, |a, b| b.total_cmp(a))

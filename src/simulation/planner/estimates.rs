@@ -33,7 +33,7 @@ macro_rules! asked {
     ($door:expr, $planner:expr) => {{
         let door = $door.top($planner.goal.top).costs(&$planner.costs[..]);
         match $planner.goal.question {
-            Question::Best => door,
+            Question::Best | Question::CheapestWithin { .. } => door,
             Question::BetterThan { value } => door.better_than(value),
             Question::BetterThanArm { control, margin } => door.better_than_arm_by(control, margin),
         }

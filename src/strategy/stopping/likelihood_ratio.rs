@@ -28,7 +28,7 @@ const COMPARISONS_PER_PULL: u64 = 16;
 /// let rule = LikelihoodRatio::new(1e-9).top(2).threshold(Threshold::Mixture);
 /// let mut coins = Bandit::bernoulli(&[0.9, 0.2, 0.6])?;
 /// let outcome = Strategy::new(RoundRobin::new(), rule).run(&mut coins, &mut rand::rng())?;
-/// assert!(outcome.is_certified() && !outcome.top().contains(&1));
+/// assert!(outcome.is_certified() && !outcome.selected().contains(&1));
 /// # Ok::<(), bestarm::Error>(())
 /// ```
 ///

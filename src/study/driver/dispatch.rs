@@ -150,14 +150,19 @@ impl<'a, A: Algorithm, H: FnMut(&Study<A>) -> Result<bool> + ?Sized> Dispatch<'a
         self.in_flight == 0
     }
 
+    fn tell<K>(&mut self, ticket: Ticket, result: impl crate::arm::Reward<K>) {
+        match self.driver.study.tell(ticket, result) {
+            Ok(()) => self.count_result(),
+            Err(error) => self.halt(Halt::Failed(error)),
+        }
+    }
+
     pub fn receive(&mut self, job: Job, reply: Reply) {
         self.in_flight -= 1;
         match reply {
             Reply::Waited => self.waiting.push_front(job.rested()),
-            Reply::Reward(reward) => match self.driver.study.tell(job.ticket, reward) {
-                Ok(()) => self.count_result(),
-                Err(error) => self.halt(Halt::Failed(error)),
-            },
+            Reply::Reward(reward) => self.tell(job.ticket, reward),
+            Reply::Metrics(metrics) => self.tell(job.ticket, metrics),
             Reply::Failure(failure) => match self.pause_before_retry(job, failure.retry) {
                 Some(pause) => self.waiting.push_front(job.retried_after(pause)),
                 None if self.driver.study.is_done() => {}

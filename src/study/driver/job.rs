@@ -24,6 +24,8 @@ pub(super) struct Job {
 pub(super) enum Reply {
     Waited,
     Reward(f64),
+    /// The reward, and then the value of each guardrail.
+    Metrics(Vec<f64>),
     Failure(Failure),
     /// It is raised again once the other results are safe.
     Panic(Box<dyn Any + Send>),
@@ -70,6 +72,11 @@ impl Job {
 impl Reply {
     pub fn of<T: Reward<K>, E: Into<Failure>, K>(evaluation: Result<T, E>) -> Self {
         match evaluation {
+            Ok(result) if T::HAS_GUARDRAILS => {
+                let mut metrics = vec![0.0];
+                metrics[0] = result.into_metrics(&mut metrics);
+                Self::Metrics(metrics)
+            }
             Ok(reward) => Self::Reward(reward.into_f64()),
             Err(error) => Self::Failure(error.into()),
         }

@@ -19,7 +19,8 @@ impl<A: Algorithm> Study<A> {
             let saved = format!("{} arms", self.problem.arms());
             require_same(saved, format!("{arms} arms"))?;
         }
-        let problem = self.problem.with_arms(arms);
+        // Either promise is about the scores still to come, and the study goes on as it began.
+        let problem = self.problem.with_arms(arms).with_promises_of(fresh.problem);
         require_each_same(facts(problem), facts(fresh.problem))?;
         require_same_fields(&format!("{problem:?}"), &format!("{:?}", fresh.problem))?;
 
@@ -43,6 +44,9 @@ impl<A: Algorithm> Study<A> {
         let report = outcome.report();
         let mut aim = vec![match report.question {
             Question::Best => "a search for the best".to_owned(),
+            Question::CheapestWithin { margin } => {
+                format!("a search for the cheapest within {margin:?}")
+            }
             Question::BetterThan { value } => format!("a value to beat of {value:?}"),
             Question::BetterThanArm { control, margin } => {
                 format!("arm {control} as the control, with a margin of {margin:?}")
@@ -84,6 +88,7 @@ fn facts(problem: Problem) -> Vec<String> {
             Some(level) => format!("arms judged by their {level:?} quantile"),
             None => "arms judged by their means".to_owned(),
         },
+        either(problem.is_in_cycles(), "cycles", "no cycles"),
         match problem.examples() {
             Some(count) if problem.has_fresh_examples() => format!("{count} fresh examples"),
             Some(count) => format!("a fixed set of {count} examples"),

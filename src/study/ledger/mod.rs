@@ -6,7 +6,7 @@ mod restore;
 use super::{Progress, Ticket};
 use crate::algorithm::Pull;
 use crate::error::{Error, Result};
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::{BuildHasher, Hash, RandomState};
 
 /// The most tickets that a study keeps open: its oldest outstanding ticket and all later ones.
@@ -41,7 +41,7 @@ pub(super) struct Ledger {
     held_back: u64,
 }
 
-/// What only a study that pauses arms or takes predictions has to note about its tickets.
+/// What only a study that pauses arms, takes predictions or has guardrails has to note about its tickets.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(default))]
@@ -51,6 +51,8 @@ pub(super) struct Notes {
     withdrawn: u64,
     /// The numbers of the open tickets that have predictions, in order, each with its own.
     predictions: VecDeque<(u64, f64)>,
+    /// By number, the guardrails' values of the results that are held back, where higher is better.
+    guardrails: BTreeMap<u64, Vec<f64>>,
 }
 
 /// A ticket whose turn has come to be told to the search. Its numbers are in the user's own sign.
@@ -59,6 +61,7 @@ pub(super) struct Released {
     /// A cancelled ticket has none.
     pub reward: Option<f64>,
     pub prediction: Option<f64>,
+    pub guardrails: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -229,11 +232,20 @@ impl Ledger {
 
     /// Records the result of a ticket that was just found at `place`.
     #[inline]
-    pub(super) fn settle(&mut self, ticket: Ticket, place: Place, reward: f64) {
+    pub(super) fn settle(
+        &mut self,
+        ticket: Ticket,
+        place: Place,
+        reward: f64,
+        guardrails: Vec<f64>,
+    ) {
         match place {
             Place::Open(index) => {
                 self.close(index, State::Told(reward));
                 self.held_back += 1;
+                if !guardrails.is_empty() {
+                    self.notes.guardrails.insert(ticket.number, guardrails);
+                }
             }
             Place::Cancelled => drop(self.cancelled.remove(&ticket)),
         }
@@ -255,6 +267,10 @@ impl Ledger {
         Some(Released {
             pull: line.pull(),
             reward: line.reward(),
+            guardrails: match self.notes.guardrails.is_empty() {
+                true => None,
+                false => self.notes.guardrails.remove(&self.first),
+            },
             prediction: self.take_off_oldest(),
         })
     }

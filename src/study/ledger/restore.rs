@@ -2,7 +2,7 @@
 
 use super::{Ledger, Line, MAX_OPEN_TICKETS, State, fresh_mark};
 use crate::algorithm::Pull;
-use crate::error::{Result, require_intact};
+use crate::error::{MAX_MAGNITUDE, Result, require_intact};
 use crate::instance::Problem;
 use crate::study::Ticket;
 use crate::study::ask_tell::check_prediction;
@@ -80,6 +80,9 @@ impl Ledger {
         };
         let possible = notes.predictions.iter().all(is_possible)
             && notes.predictions.iter().is_sorted_by(|a, b| a.0 < b.0);
-        require_intact(possible, "a prediction is impossible")
+        require_intact(possible, "a prediction is impossible")?;
+        let possible =
+            (notes.guardrails.values().flatten()).all(|value| value.abs() <= MAX_MAGNITUDE);
+        require_intact(possible, "a guardrail's value is impossible")
     }
 }

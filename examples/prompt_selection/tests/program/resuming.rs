@@ -60,6 +60,25 @@ fn a_finished_selection_pays_nothing_and_takes_a_new_prompt() {
 }
 
 #[test]
+fn the_shortest_prompt_that_is_good_enough_is_another_study() {
+    let (project, server) = (Project::new(100), Server::start(honest));
+    project.certifies(&server, "--prompt 100", "100");
+    let printed = project.certifies(&server, "--prompt 100 --shortest-within 0.3", "80");
+    assert!(printed.contains("kept replies") && printed.contains("price"));
+    project.certifies(&server, "--prompt 100 --shortest-within 0.1", "100");
+}
+
+#[test]
+fn replies_that_vary_give_a_verdict_about_expected_scores() {
+    let server = Server::start(|request| match request.number % 3 {
+        0 => completion("I cannot tell.", "stop"),
+        _ => honest(request),
+    });
+    let printed = Project::new(100).certifies(&server, "--workers 1", "80");
+    assert!(printed.contains("expected scores"), "{printed}");
+}
+
+#[test]
 fn another_url_or_setting_is_another_study() {
     let (project, server) = (Project::new(100), Server::start(honest));
     project.certifies(&server, "", "80");

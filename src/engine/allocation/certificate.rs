@@ -1,0 +1,199 @@
+//! The shares that prove the open claims soonest.
+
+use super::{InFlight, Plan};
+use crate::algorithm::SearchRng;
+use crate::engine::model::{larger, smaller};
+use crate::engine::question::OpenClaim;
+use crate::engine::tuning::tuning;
+use crate::engine::{Answer, Evidence, Fold, Roster};
+use crate::outcome::Question;
+
+/// A side of a claim gets at least this part of its share, however calm it has been.
+const LEAST_NOISE: f64 = 0.5;
+
+/// A block has at least this many pulls for each arm in doubt, and one for this many arms, since
+/// reviewing it looks at them all.
+const PULLS_IN_DOUBT: f64 = 1.0;
+const ARMS_A_PULL: f64 = 3.0;
+
+/// It is at least this part of the pulls in flight, which bounds the open blocks.
+const OF_THOSE_IN_FLIGHT: f64 = 0.125;
+
+/// A claim that is nearly proved shortens it to no less than this part.
+const SHORTEST_STRIDE: f64 = 0.2;
+
+/// The weights have at most this many units for each arm that wants any.
+const FINEST: f64 = 8.0;
+
+/// Sets `wants` to a weight for each arm, which is positive for both sides of each open claim that
+/// pulls can serve.
+///
+/// For normal rewards a claim is cheapest with each side's pulls in proportion to its deviation
+/// over the root of its cost, and an arm in several claims needs the root of the sum of their squares.
+pub(crate) fn shares_for_open_claims<E: Evidence>(
+    roster: &Roster,
+    answer: &Answer,
+    metrics: &[E],
+    in_flight: &InFlight,
+    wants: &mut Vec<f64>,
+) {
+    let (tuning, main) = (tuning(), &metrics[0]);
+    wants.clear();
+    wants.resize(roster.arms(), 0.0);
+    let is_ranking = roster.goal.question.is_ranking();
+    let pulls: f64 =
+        roster.totals.iter().map(|it| it.weight()).sum::<f64>() + in_flight.pulls as f64;
+    // Hoping for more than the leader has shown finds a better one early, which wastes the fewest bets.
+    let hope = match roster.goal.question == Question::Best && roster.goal.top == 1 {
+        true => {
+            tuning.optimism
+                * ((0.5 * roster.arms() as f64).ln().max(0.0) * roster.arms() as f64
+                    / larger(pulls, 1.0))
+                .sqrt()
+        }
+        false => 0.0,
+    };
+    // The squared standard errors by which `arm` is `edge` behind, and the variance of its reward.
+    let behind = |evidence: &E, arm: usize, edge: f64| -> f64 {
+        let belief = evidence.belief(arm);
+        let pulls = if belief.count > 0.0 {
+            belief.count + in_flight.of(arm)
+        } else {
+            0.0
+        };
+        smaller(
+            larger(edge / belief.variance.sqrt() + hope, 0.0).powi(2) * pulls,
+            f64::MAX,
+        )
+    };
+    // While the champion is paused, the others can still be beaten by the next best.
+    let stand_in = (answer
+        .leader
+        .filter(|&leader| !roster.is_available(leader) && is_ranking && roster.goal.top == 1))
+    .and_then(|_| {
+        roster
+            .available()
+            .max_by(|&a, &b| main.merit(a).total_cmp(&main.merit(b)))
+    });
+    let served = answer.open.iter().filter_map(|open| -> Option<OpenClaim> {
+        let mut open = *open;
+        if open.metric == 0 && open.claim.reference == answer.leader && stand_in.is_some() {
+            open.claim.reference = stand_in.filter(|&arm| arm != open.claim.arm);
+            open.claim.reference?;
+        }
+        open.claim
+            .arms()
+            .all(|arm| roster.is_available(arm))
+            .then_some(open)
+    });
+    let distance = |open: &OpenClaim| -> f64 {
+        let evidence = &metrics[open.metric];
+        behind(
+            evidence,
+            open.claim.arm,
+            evidence.edge(&open.claim) - evidence.scale().distance(open.claim.slack),
+        )
+    };
+    let Some(closest) = served.clone().map(|open| distance(&open)).reduce(smaller) else {
+        return;
+    };
+    let priority =
+        |distance: f64| -> f64 { (-tuning.focus * larger(distance - closest, 0.0)).exp() };
+    for open in served {
+        let (claim, evidence) = (open.claim, &metrics[open.metric]);
+        let square = (priority(distance(&open)) + tuning.least_priority).powi(2);
+        let Some(reference) = claim.reference else {
+            wants[claim.arm] += square;
+            continue;
+        };
+        let [own, other] = [claim.arm, reference].map(|arm| evidence.belief(arm).variance);
+        let noise = smaller(
+            larger(2.0 * own / (own + other), LEAST_NOISE),
+            2.0 - LEAST_NOISE,
+        );
+        wants[claim.arm] += square * noise;
+        wants[reference] += square * (2.0 - noise) * tuning.reference_part.powi(2);
+    }
+    // The best arm may have been ruled out by bad luck, and the rest may tie.
+    if let Some(leader) = answer
+        .leader
+        .filter(|&leader| is_ranking && wants[leader] > 0.0)
+    {
+        let ahead = main.belief(leader);
+        for arm in roster.available().filter(|&arm| answer.is_eligible(arm)) {
+            let belief = main.belief(arm);
+            if wants[arm] == 0.0 && belief.count < ahead.count {
+                let distance = behind(main, arm, (ahead.mean - belief.mean).abs());
+                let neglect = std::f64::consts::LN_2
+                    * crate::numeric::rough_log2(ahead.count / (belief.count + 1.0));
+                if distance < tuning.second_chance * neglect {
+                    wants[arm] = priority(distance).powi(2);
+                }
+            }
+        }
+    }
+    let mean_cost = roster.mean_cost();
+    for (arm, want) in wants
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, want)| **want > 0.0)
+    {
+        *want = (*want * (mean_cost / roster.cost(arm)).clamp(1e-4, 1e4)).sqrt();
+    }
+}
+
+/// Plans the next block of a run towards a certificate. `wants` is a buffer.
+pub(in crate::engine) fn plan_for_certificate(
+    fold: &Fold,
+    in_flight: &InFlight,
+    wants: &mut Vec<f64>,
+    plan: &mut Plan,
+    rng: &mut SearchRng,
+) {
+    let Fold {
+        roster,
+        answer,
+        metrics,
+        ..
+    } = fold;
+    shares_for_open_claims(roster, answer, metrics, in_flight, wants);
+    let is_wide = metrics[0].means().is_some_and(|means| means.is_wide());
+    if is_wide || metrics[0].history().is_empty() {
+        let is_wanted = |&arm: &usize| -> bool {
+            metrics[0].place(arm).is_none() && (is_wide || wants[arm] > 0.0)
+        };
+        roster
+            .available()
+            .filter(is_wanted)
+            .for_each(|arm| plan.give(arm, 1));
+        if is_wide && roster.in_play().filter(is_wanted).count() > plan.weights.len() {
+            plan.weights.clear();
+        }
+    }
+    let wanting = wants
+        .iter()
+        .copied()
+        .enumerate()
+        .filter(|&(_, want)| want > 0.0);
+    let in_doubt = wanting.clone().count() as f64;
+    // A long block would often carry an account well past its win.
+    let lacking = answer
+        .open
+        .iter()
+        .map(|open| open.shortfall)
+        .fold(0.0, larger);
+    let stride = (lacking / tuning().stride).clamp(SHORTEST_STRIDE, 1.0);
+    let length = (tuning().block_growth * stride * roster.asked as f64)
+        .max(PULLS_IN_DOUBT * in_doubt)
+        .max(roster.arms() as f64 / ARMS_A_PULL)
+        .max(OF_THOSE_IN_FLIGHT * in_flight.pulls as f64);
+    plan.pulls = length.ceil() as u64;
+    if !(is_wide || metrics[0].history().is_empty()) {
+        // Each arm with a share costs time and memory whether or not it is drawn.
+        let units = match roster.setting.problem().is_in_cycles() {
+            true => FINEST * FINEST * in_doubt,
+            false => (FINEST * in_doubt).min(FINEST * FINEST + length),
+        };
+        plan.fill(wanting, (!fold.is_even()).then_some(units), rng);
+    }
+}

@@ -1,0 +1,183 @@
+//! The estimates: a reward is the level of its block, plus the effect of its arm, plus noise.
+//!
+//! They choose stakes, shares and recommendations, and no guarantee rests on them. They follow from
+//! the history alone, so they are never saved.
+
+mod prior;
+mod scale;
+
+pub(super) use prior::Prior;
+pub(crate) use scale::Scale;
+pub(super) use scale::{larger, smaller};
+
+use super::Belief;
+use super::tuning::tuning;
+use crate::evidence::{Cell, Dealing, History, Period};
+use scale::Moments;
+
+/// How much of the suspicion of drift carries over to the next block.
+const MEMORY: f64 = 0.7;
+
+/// The suspicion at which blocks get levels of their own: 3.9 of its standard deviations.
+const ALARM: f64 = 5.5;
+
+/// The test for drift reads at most this many of a block's cells, evenly spaced.
+const TESTED_CELLS: usize = 256;
+
+/// A block's level is measured against means whose prior counts for at most this many times the
+/// rewards an arm. Too little would take the end of a lucky run for a fall in the level.
+const LEVEL_PRIOR: f64 = 4.0;
+
+/// The prior is fitted again after this growth of the rewards.
+const REFIT_GROWTH: f64 = 0.125;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Model {
+    scale: Scale,
+    /// Each arm's rewards, less the levels of their blocks.
+    effects: Vec<Moments>,
+    pub prior: Prior,
+    /// The imagined rewards that the prior counts for.
+    prior_weight: f64,
+    /// The rewards that have been read, now and when the prior was fitted.
+    pub rewards: f64,
+    fitted_rewards: f64,
+    /// Whether each block has a level of its own. Fitting levels that are not there would cost pulls.
+    pub has_levels: bool,
+    /// The level of the last block, and the sum of every reward's.
+    level: f64,
+    levels: f64,
+    /// A fading sum of the blocks' surprises, each in its standard errors.
+    suspicion: f64,
+    may_drift: bool,
+    /// Whether means are drawn towards each other, which suits ranking them but not a bar.
+    shrinks: bool,
+}
+
+/// How far a block's rewards were above what its arms led one to expect.
+struct Surprise {
+    size: f64,
+    error: f64,
+}
+
+impl Model {
+    /// Forgets everything, and keeps the buffer.
+    pub fn reset(&mut self, arms: usize, may_drift: bool, shrinks: bool) {
+        let mut effects = std::mem::take(&mut self.effects);
+        effects.clear();
+        *self = Self {
+            effects,
+            may_drift,
+            shrinks,
+            ..Self::default()
+        };
+        self.grow(arms);
+    }
+
+    pub fn grow(&mut self, arms: usize) {
+        self.effects.resize(arms, Moments::default());
+    }
+
+    /// Reads the period with this `index`. `earlier` has the rewards from before the history, which
+    /// have been [read](Self::read).
+    pub fn absorb(&mut self, history: &History, index: usize, earlier: &[Cell]) {
+        let period = history.period(index);
+        if self.has_levels || !self.needs_levels(&period) {
+            return self.read(period.cells);
+        }
+        self.reset(self.effects.len(), self.may_drift, self.shrinks);
+        self.has_levels = true;
+        self.read(earlier);
+        (history.periods().take(index + 1)).for_each(|period| self.read(period.cells));
+    }
+
+    /// Predictions and shared examples move a block's level as drift does.
+    fn needs_levels(&mut self, period: &Period<'_>) -> bool {
+        let can_tell = self.may_drift && self.scale.is_set() && self.prior.has_repeats;
+        if can_tell && let Some(surprise) = self.surprise(period.cells, TESTED_CELLS) {
+            self.suspicion = MEMORY * self.suspicion + surprise.size / surprise.error;
+        }
+        self.suspicion.abs() > ALARM || period.is_predicted || period.dealing == Dealing::Paired
+    }
+
+    /// Reads rewards that came at one level.
+    pub fn read(&mut self, cells: &[Cell]) {
+        if !self.scale.is_set() {
+            // Every earlier reward was the reference, so the effects are 0 in any unit.
+            let earlier = (self.rewards > 0.0).then_some(self.scale);
+            self.scale = Scale::of(cells.iter().map(|cell| &cell.rewards), earlier);
+        }
+        if self.has_levels {
+            self.level = self
+                .surprise(cells, usize::MAX)
+                .map_or(self.level, |it| it.size);
+        }
+        let before = self.rewards;
+        for cell in cells.iter().filter(|cell| cell.rewards.count() > 0) {
+            let tally = self.scale.tally(&cell.rewards);
+            self.effects[cell.arm].absorb(tally, self.level);
+            self.rewards += tally.count;
+        }
+        self.levels += self.level * (self.rewards - before);
+        if self.rewards > (1.0 + REFIT_GROWTH) * self.fitted_rewards || self.prior.noisy_arms == 0.0
+        {
+            self.refit();
+        }
+    }
+
+    fn refit(&mut self) {
+        self.prior = Prior::of(self.effects.iter().copied().filter(|it| it.count > 0.0));
+        self.fitted_rewards = self.rewards;
+        let most = self
+            .prior
+            .by_crowding(tuning().prior_weight, tuning().prior_weight_in_a_crowd);
+        self.prior_weight =
+            f64::from(u8::from(self.shrinks)) * self.prior.weight(most * self.rewards_each());
+    }
+
+    /// The rewards of an average arm that has any.
+    pub fn rewards_each(&self) -> f64 {
+        self.rewards / larger(self.prior.arms, 1.0)
+    }
+
+    /// The best estimate of a block's level from the arms that were seen before, if any were.
+    fn surprise(&self, cells: &[Cell], most_cells: usize) -> Option<Surprise> {
+        let prior_weight = self.prior.weight(LEVEL_PRIOR * self.rewards_each());
+        let (mut weights, mut excess, mut errors) = (0.0, 0.0, 0.0);
+        for cell in cells.iter().step_by(1 + cells.len() / most_cells) {
+            let (known, count) = (self.effects[cell.arm], cell.rewards.weight());
+            if known.count > 0.0 && count > 0.0 {
+                let belief = self.prior.belief(known, prior_weight);
+                let weight = count / (belief.variance + count * belief.error);
+                weights += weight;
+                excess += weight * (self.scale.mean(&cell.rewards) - belief.mean);
+                errors += weight * belief.error;
+            }
+        }
+        // The prior's own error is common to the arms, and must not pass for drift.
+        let common = self.prior.by_crowding(0.25, 1.0) * errors;
+        (weights > 0.0).then(|| Surprise {
+            size: excess / weights,
+            error: ((1.0 + common) / weights).sqrt(),
+        })
+    }
+
+    #[inline]
+    pub fn belief(&self, arm: usize) -> Belief {
+        self.prior.belief(self.effects[arm], self.prior_weight)
+    }
+
+    /// The scale on which an arm's mean is at the average level of the run.
+    #[inline]
+    pub fn scale(&self) -> Scale {
+        match self.has_levels {
+            true => self.scale.moved_to(self.levels / larger(self.rewards, 1.0)),
+            false => self.scale,
+        }
+    }
+
+    /// The scale on which an arm's mean is at the present level.
+    pub fn present(&self) -> Scale {
+        self.scale.moved_to(self.level)
+    }
+}

@@ -1,0 +1,124 @@
+//! Every fitted constant of the engine. None of them can void a guarantee.
+//!
+//! `cargo bench --features tuning --bench tuning` fits them on synthetic families, and measures
+//! what each is worth on others. With that feature a program can also set them, for its own thread.
+
+/// Writes the struct, its default, and the list that a fitting program walks through.
+macro_rules! constants {
+    ($($(#[doc = $doc:literal])+ $name:ident = $value:literal;)+) => {
+        /// The engine's constants.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Tuning {
+            $($(#[doc = $doc])+ pub $name: f64,)+
+        }
+
+        impl Tuning {
+            /// The values that the crate uses.
+            pub const FITTED: Self = Self { $($name: $value,)+ };
+
+            /// Each constant, with its name.
+            #[cfg(feature = "tuning")]
+            pub fn entries(&mut self) -> Vec<(&'static str, &mut f64)> {
+                vec![$((stringify!($name), &mut self.$name),)+]
+            }
+        }
+    };
+}
+
+constants! {
+    /// Before any reward, the square of a gap is expected to be this part of a reward's variance.
+    likely_gap = 0.028;
+    /// A gap that stays hidden is smaller than that: its expected square falls to this many
+    /// variances of its estimate.
+    hidden_errors = 1.2;
+    /// It is raised again by this many squares of the estimate.
+    hidden_squares = 3.6;
+    /// An estimate whose square is beyond this many of its variances is believed as it stands.
+    surprising_gap = 19.0;
+    /// A stake follows the positive part of the edge, rounded off over the root of this many variances.
+    stake_rounding = 4.0;
+    /// The part of the Kelly stake that is bet.
+    kelly_part = 0.82;
+    /// A claim about a pair expects this many times its tolerance as an edge.
+    pair_slack = 1.5;
+    /// A variance in a range starts from one imagined reward with this square, in widths.
+    imagined_square = 0.75;
+    /// The part of an account that bets on a first block of unknown length.
+    blind_part = 0.25;
+    /// With an epsilon and few arms, the champion's accounts get this part of delta for each rival.
+    champion_part = 0.02;
+    /// A challenger has to lead the champion by up to this many epsilons, since a change forfeits credit.
+    loyalty = 1.0;
+    /// Towards a certificate, arms rank by their means less this many standard errors.
+    champion_caution = 0.47;
+
+    /// A block adds this part to the run, or less when a claim is nearly proved.
+    block_growth = 0.07;
+    /// It is full length while every claim lacks this many nats.
+    stride = 4.0;
+    /// A claim's share falls by this many nats for each squared standard error of its edge.
+    focus = 0.05;
+    /// An edge is measured from this many standard errors beyond it, for each root of a nat of the arms.
+    optimism = 1.1;
+    /// No open claim has less than this part of the greatest share.
+    least_priority = 0.06;
+    /// An arm that others are compared with gets this part of the share that suits normal rewards.
+    reference_part = 0.89;
+    /// A settled arm is pulled again while its squared standard errors behind are below this for
+    /// each nat by which it has fewer pulls than the leader.
+    second_chance = 1.0;
+    /// Where shares have to be equal, an arm takes part for sure from this part of the greatest.
+    sure_share = 0.15;
+
+    /// An arm's variance starts from this many imagined rewards of the typical variance.
+    imagined_rewards = 20.0;
+    /// How much of a variance below the typical one is believed. Skewed rewards usually show one.
+    belief_in_calm = 0.5;
+    /// The prior counts for at most this many times the rewards an arm, among a few arms.
+    prior_weight = 0.5;
+    /// The same among thousands.
+    prior_weight_in_a_crowd = 2.0;
+    /// On a budget, a crowd ranks by its means less this many standard errors.
+    crowd_caution = 2.7;
+
+    /// On a budget, the bar is this many of the leader's standard errors above its mean.
+    bar_height = 1.1;
+    /// The weight of the logarithm of an arm's pulls in its price, which gives an unlucky arm a
+    /// second chance, for a budget of few pulls an arm.
+    least_exploration = 0.2;
+    /// What that weight gains on an ample budget.
+    exploration = 1.4;
+    /// The leader gets this part of the pulls that would balance all of the others'.
+    leader_balance = 0.8;
+    /// In each block it gets at least this part of its share so far.
+    leader_steadiness = 0.45;
+    /// Shares aim this part of the pulls so far beyond the block, among a few arms.
+    look_ahead = 0.7;
+    /// An arm that has shown only one value may hide a rare payoff, and keeps this part of an even share.
+    silent_share = 0.8;
+    /// An arm that has always led the leader gets this part of the pulls an arm in each block.
+    rematch = 0.07;
+}
+
+#[cfg(feature = "tuning")]
+thread_local! {
+    static CURRENT: std::cell::Cell<&'static Tuning> = const { std::cell::Cell::new(&Tuning::FITTED) };
+}
+
+#[cfg(feature = "tuning")]
+impl Tuning {
+    /// Makes these the constants of this thread. Each call keeps a few hundred bytes for good.
+    pub fn install(self) {
+        CURRENT.set(Box::leak(Box::new(self)));
+    }
+}
+
+/// The constants in force.
+#[inline]
+pub(crate) fn tuning() -> &'static Tuning {
+    #[cfg(feature = "tuning")]
+    return CURRENT.get();
+    #[cfg(not(feature = "tuning"))]
+    &Tuning::FITTED
+}
