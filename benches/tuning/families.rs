@@ -5,6 +5,9 @@ use bestarm::instance::{Modelled, Simulated};
 use bestarm::prelude::*;
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
+/// A run to a certificate stops at this many times the hardness, so that none can swamp a mean.
+const CAP: f64 = 500.0;
+
 /// A task, and what one seeded run of it loses: pulls, or on a budget its simple regret.
 pub struct Task {
     pub name: String,
@@ -183,10 +186,7 @@ where
     I: Simulated + Modelled + Clone + Sync + 'static,
 {
     let means = instance.true_means().unwrap();
-    let (control, sure) = (
-        means.len().div_ceil(3),
-        with_confidence(0.05).max_pulls(bestarm::MAX_PULLS),
-    );
+    let (control, sure) = (means.len().div_ceil(3), with_confidence(0.05));
     let door = match asks {
         Asks::Best | Asks::Budget(_) => sure,
         Asks::NearBest => sure.epsilon(gap),
@@ -205,7 +205,11 @@ where
                 let outcome = with_budget((times * hardness) as u64).run(&mut arms, &mut rng);
                 means[0] - means[outcome.unwrap().best()]
             }
-            _ => door.run(&mut arms, &mut rng).unwrap().pulls() as f64,
+            _ => door
+                .max_pulls((CAP * hardness) as u64)
+                .run(&mut arms, &mut rng)
+                .unwrap()
+                .pulls() as f64,
         }
     })
 }

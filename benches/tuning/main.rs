@@ -17,11 +17,11 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 /// A fit perturbs every constant by this, in logarithms, for so many steps of so many directions.
 const PERTURBATION: f64 = 0.2;
-const STEPS: usize = 30;
-const DIRECTIONS: usize = 40;
+const STEPS: usize = 24;
+const DIRECTIONS: usize = 24;
 
 /// Its first step is this times the gradient, in logarithms, and its last is near 0.
-const RATE: f64 = 2.0;
+const RATE: f64 = 5.0;
 
 fn option(name: &str) -> Option<String> {
     std::env::args().find_map(|word| Some(word.strip_prefix(name)?.strip_prefix('=')?.to_owned()))

@@ -25,6 +25,9 @@ pub struct DoorSearch {
     pub(super) keeps_one_order: bool,
     pub(super) seed: u64,
     pub(super) route: Route,
+    /// The setting for which the route was chosen, unless it has changed since.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) routed_for: Option<Setting>,
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +107,7 @@ impl DoorSearch {
             keeps_one_order,
             seed,
             route,
+            routed_for: Some(setting),
         })
     }
 
@@ -190,6 +194,7 @@ impl Search for DoorSearch {
     }
 
     fn change(&mut self, change: Change<'_>) -> Result<()> {
+        self.routed_for = None;
         // Blocks can only steer by earlier totals, while the other rule counts them as evidence.
         if let (Change::EarlierTotals(_), Some(roster)) = (change, self.roster())
             && let Some(promise) = promise_of_totals(roster)
@@ -235,6 +240,9 @@ impl Search for DoorSearch {
             Route::Blocks(search)
                 if is_ordinary(setting) && is_ordinary(search.fold.roster.setting) =>
             {
+                search.restart(setting, seed)
+            }
+            Route::Totals(search) if self.routed_for == Some(setting) => {
                 search.restart(setting, seed)
             }
             _ => Self::start(

@@ -75,6 +75,8 @@ impl Roster {
         (self.setting, self.seed, self.asked, self.spent) = (setting, seed, 0, 0.0);
         (self.has_begun_cohort, self.has_earlier_results) = (false, false);
         self.errors.reset(self.goal.delta, arms);
+        // Before any memory is taken.
+        check_budget(self.goal.limit, 0)?;
         self.statuses.clear();
         self.totals.clear();
         self.grow();

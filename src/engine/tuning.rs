@@ -59,6 +59,24 @@ constants! {
     stride = 4.0;
     /// A claim's share falls by this many nats for each squared standard error of its edge.
     focus = 0.05;
+    /// x
+    x_lack = 0.18;
+    /// x
+    x_pulled = 0.1;
+    /// x
+    x_rise = 0.74;
+    /// x
+    x_rise_most = 2.7;
+    /// x
+    x_eps = 0.3;
+    /// x
+    x_neglect = 0.0;
+    /// x
+    x_pulls_in_doubt = 1.0;
+    /// x
+    x_stride = 0.2;
+    /// x
+    x_entrenched = 6.0;
     /// An edge is measured from this many standard errors beyond it, for each root of a nat of the arms.
     optimism = 1.1;
     /// No open claim has less than this part of the greatest share.

@@ -6,7 +6,7 @@ use super::settings::Shares;
 use super::tabulation::Tabulation;
 use super::{Monitor, PeriodTotals};
 use crate::confidence::Interval;
-use crate::engine::{Fold, InFlight, Metric, Roster, shares_for_open_claims};
+use crate::engine::{Evidence, Fold, InFlight, Metric, Roster, shares_for_open_claims};
 use crate::error::{Error, Result, check_arm, check_delta, require_condition};
 use crate::outcome::{Constraints, Outcome, Scope, StopReason};
 
@@ -116,7 +116,10 @@ impl Review {
             }
             _ if is_certified && selected.is_empty() => weights[outcome.best()] = 1.0,
             _ if is_certified => selected.iter().for_each(|&arm| weights[arm] = 1.0),
-            _ if leader.is_none() => weights.fill(1.0),
+            // Until some reward has differed from another, nothing says where to look.
+            _ if leader.is_none() || !fold.metrics.iter().any(|it| it.scale().is_set()) => {
+                weights.fill(1.0)
+            }
             _ => shares_for_open_claims(
                 &fold.roster,
                 &fold.answer,

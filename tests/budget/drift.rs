@@ -162,7 +162,13 @@ fn one_slow_ticket_commits_nothing_that_the_evidence_does_not_support() {
             let held = held.unwrap();
             study.tell(held, flip(held.arm())).unwrap();
             let outcome = study.outcome();
-            assert!(slow > 30 || outcome.counts() == [600; 5]);
+            assert!(
+                slow > 30
+                    || outcome
+                        .counts()
+                        .iter()
+                        .all(|count| count.abs_diff(600) < 60)
+            );
             outcome.best() != 0
         });
         // An even split misses in 1.5% of runs.

@@ -85,16 +85,18 @@ fn a_loser_with_a_better_mean_is_explained() {
 }
 
 #[test]
-fn the_intervals_of_a_table_are_gaps_that_share_one_delta() {
+fn the_intervals_of_a_table_are_the_gaps_of_its_pairs() {
     let mut coins = Bandit::bernoulli(&[0.3, 0.6, 0.5]).unwrap();
     let outcome = UniformSampling::new(3_000)
         .run(&mut coins, &mut rng(0))
         .unwrap();
-    let (gap, table) = (outcome.gap(0, 1, 0.05 / 3.0).unwrap(), outcome.to_string());
+    let (gap, table) = (outcome.gap(0, 1, 0.05).unwrap(), outcome.to_string());
     let difference = outcome.mean(0).unwrap() - outcome.mean(1).unwrap();
     let cells = format!("{difference:.4}  {:.4} to {:.4}", gap.low, gap.high);
     assert!(table.lines().nth(3).unwrap().ends_with(&cells), "{table}");
-    assert!(table.contains("\nGaps are to arm 1, assuming no drift.\n"));
+    assert!(
+        table.contains("\nGaps are to arm 1, assuming no drift. Each interval covers its own pair")
+    );
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn a_verdict_says_whether_it_assumes_no_drift() {
     let door = with_confidence(0.05);
     assert_eq!(
         said(&run(door, coins())),
-        "Certified: B is the best (delta = 0.05; allows drift that leaves the answer the same)."
+        "Certified: B is the best, or ties for it (delta = 0.05; about the run so far; allows drift that leaves the answer the same)."
     );
     for outcome in [
         run(door, coins().stationary()),
@@ -33,7 +33,7 @@ fn a_verdict_says_whether_it_assumes_no_drift() {
     ] {
         assert_eq!(
             said(&outcome),
-            "Certified: B is the best (delta = 0.05; assumes no drift)."
+            "Certified: B is the best, or ties for it (delta = 0.05; assumes no drift)."
         );
         assert_eq!(outcome.guarantee().unwrap().scope, Scope::Stationary);
     }
@@ -89,7 +89,7 @@ fn a_quantile_is_not_called_a_mean() {
     let latencies = from_fn(3, |arm| [31, 12, 40][arm]).quantile(0.5).minimize();
     let outcome = run(with_confidence(0.05), latencies);
     assert!(
-        said(&outcome).starts_with("Certified: B is the best, by the median ("),
+        said(&outcome).starts_with("Certified: B is the best, or ties for it, by the median ("),
         "{outcome}"
     );
     assert!(
@@ -111,11 +111,12 @@ fn a_verdict_on_examples_says_which_examples() {
             (example % 10) as f64 / 10.0 < RATES[arm]
         })
         .binary()
+        .repeatable()
     };
     let exact = run(with_budget(1_000), scores(10));
     assert_eq!(
         said(&exact),
-        "Exact: B is the best (about these scores on 10 examples only)."
+        "Exact: B is the best, or ties for it (about these scores on 10 examples only)."
     );
     assert!(exact.is_exact());
     let hurried = run(with_confidence(0.05), scores(9)).estimates();
@@ -132,7 +133,7 @@ fn a_verdict_on_examples_says_which_examples() {
     ] {
         assert_eq!(
             said(&outcome),
-            "Certified: B is the best (delta = 0.05; about these scores on 900 examples only)."
+            "Certified: B is the best, or ties for it (delta = 0.05; about these scores on 900 examples only)."
         );
     }
     let population = run(with_confidence(0.05), scores(900).fresh_examples());
@@ -166,7 +167,10 @@ fn retired_arms_are_marked_and_left_out_of_the_claim() {
         let promise = outcome.guarantee().unwrap();
         assert_eq!((promise.retired, outcome.retired()), (1, vec![1]));
         assert_eq!(promise.delta, delta);
-        assert!(said(&outcome).starts_with("Certified: A is the best, leaving out 1 retired ("));
+        assert!(
+            said(&outcome)
+                .starts_with("Certified: A is the best, or ties for it, leaving out 1 retired (")
+        );
         assert!(
             outcome
                 .to_string()

@@ -50,7 +50,7 @@ fn drift_brings_no_false_certificates_and_costs_few_pulls() {
 fn drift_that_chases_the_shares_cannot_break_a_near_tie() {
     let service = Service {
         curve: CHASE,
-        ..Service::new(&[0.4001, 0.4, 0.4, 0.4, 0.4, 0.4], 20_000, 20)
+        ..Service::new(&[0.40001, 0.4, 0.4, 0.4, 0.4, 0.4], 2_000_000, 20)
     };
     let wrong = |problem: Problem| {
         let run = |seed: u64| {

@@ -161,7 +161,8 @@ proptest! {
     ) {
         let gap = |row: fn((u64, u64, u64)) -> Totals| {
             let days: Vec<PeriodTotals> = days.iter().map(|day| PeriodTotals::new([1.0; 2], day.map(row))).collect();
-            monitor(2).review_periods(&days).unwrap().gap(0, 1, 0.05).unwrap()
+            // Below the monitor's delta, so that no certificate narrows it.
+            monitor(2).review_periods(&days).unwrap().gap(0, 1, 0.01).unwrap()
         };
         let early = gap(|(known, late, lost)| Totals::binary(known, 400 - late - lost).pending(late + lost));
         let settled = gap(|(known, late, _)| Totals::binary(known + late, 400));

@@ -66,7 +66,7 @@ fn a_verdict_says_what_is_proved() {
     for (monitor, words) in [
         (
             monitor,
-            "Certified after 80000 pulls: arm 1 is the best (delta = 0.05; allows drift",
+            "Certified after 80000 pulls: arm 1 is the best, or ties for it (delta = 0.05; about the run so far; allows drift",
         ),
         (stationary, "assumes no drift"),
         (monitor.better_than_arm(1), "no arm is better than arm 1"),

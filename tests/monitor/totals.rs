@@ -85,11 +85,12 @@ fn every_model_certifies_a_clear_leader_in_either_direction() {
                 "{gap:?} {problem:?}"
             );
             assert_eq!(review.gap(1, 1, 0.05).unwrap().width(), 0.0);
-            let has_range = problem.model().unwrap().range().is_some();
-            match review.lift(2, 1, 0.05) {
-                Ok(lift) => assert!(lift.contains(0.5) && lift.width() < 0.4, "{lift:?}"),
-                Err(_) => assert!(!has_range && !problem.is_stationary()),
-            }
+            let is_sharp = problem.model().unwrap().range().is_some() || problem.is_stationary();
+            let (lift, widest) = (
+                review.lift(2, 1, 0.05).unwrap(),
+                if is_sharp { 0.4 } else { 0.6 },
+            );
+            assert!(lift.contains(0.5) && lift.width() < widest, "{lift:?}");
         }
     }
 }
@@ -308,7 +309,7 @@ fn clipped_totals_are_judged_as_such_and_unclipped_ones_are_refused() {
     ];
     let verdict = monitor.review(&rows).unwrap().to_string();
     assert!(
-        verdict.contains("is the best, by the mean of rewards clipped"),
+        verdict.contains("is the best, or ties for it, by the mean of rewards clipped"),
         "{verdict}"
     );
     let error = monitor.review(&[rows[0], Totals::new(9_000, 1.93, 317.0)]);

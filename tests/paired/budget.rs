@@ -38,7 +38,9 @@ fn shifts_and_scales_change_nothing() {
     let table = Table::new(12, 300, |arm, at| {
         ((at * (arm + 3) + arm * arm) % 97) as f64 / 128.0
     });
-    let mut moved = from_examples(12, 300, |arm, at| 1e6 - 1024.0 * table.0[arm][at]).minimize();
+    let mut moved = from_examples(12, 300, |arm, at| 1e6 - 1024.0 * table.0[arm][at])
+        .minimize()
+        .repeatable();
     let outcome = with_budget(600).run(&mut moved, &mut rng(1)).unwrap();
     assert_eq!(outcome.counts(), table.run(with_budget(600), 1).counts());
 }

@@ -12,7 +12,9 @@ use std::collections::BTreeSet;
 const RUNS: u64 = 120;
 
 fn first_arms(table: &Table, arms: usize) -> Problem {
-    Problem::bounded(arms, 0.0, 1.0).shared_examples(table.examples())
+    Problem::bounded(arms, 0.0, 1.0)
+        .shared_examples(table.examples())
+        .repeatable()
 }
 
 /// Makes random calls of every kind, passes the study through `between` after some, and finishes.
@@ -26,7 +28,7 @@ fn churn<A: Algorithm>(
     let (mut rng, mut flying, mut paid) = (rng(seed), Vec::<Ticket>::new(), BTreeSet::new());
     let problem = first_arms(table, 3);
     let problem = if is_fresh {
-        problem.fresh_examples()
+        problem.fresh_examples().blind_earlier_scores()
     } else {
         problem
     };
@@ -284,7 +286,7 @@ fn earlier_scores_prove_nothing_about_a_population() {
     let table = Table::new(2, 600, |arm, at| {
         f64::from((at < 300) == (arm == 1) || at % 10 == 0)
     });
-    let problem = table.problem().fresh_examples();
+    let problem = table.problem().fresh_examples().blind_earlier_scores();
     let mut study = Study::new(with_confidence(0.01), problem, 1).unwrap();
     study
         .start_from_scores((0..300).map(|at| (1, at, 1.0)))

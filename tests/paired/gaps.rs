@@ -60,7 +60,9 @@ fn a_gap_gains_from_pairing_and_is_exact_at_the_end() {
         "{gap:?}"
     );
 
-    let mut seconds = from_examples(2, 4, |arm, example| 10 * arm + example).minimize();
+    let mut seconds = from_examples(2, 4, |arm, example| 10 * arm + example)
+        .minimize()
+        .repeatable();
     let outcome = with_budget(8).run(&mut seconds, &mut rng(1)).unwrap();
     assert!(outcome.is_exact());
     let partial = with_budget(4).run(&mut seconds, &mut rng(1)).unwrap();

@@ -36,7 +36,8 @@ fn units_and_sign_change_nothing() {
         let cost = |arm: usize, example: usize| 1e12 - 32.0 * table.0[arm][example];
         let mut costs = from_examples(12, 600, cost)
             .minimize()
-            .bounded(1e12 - 32.0, 1e12);
+            .bounded(1e12 - 32.0, 1e12)
+            .repeatable();
         let racing = PairedRacing::new(0.05).epsilon(1.0);
         let mirrored = racing.run(&mut costs, &mut rng(seed)).unwrap();
         assert_eq!(mirrored.certified(), plain.certified());
@@ -48,7 +49,9 @@ fn units_and_sign_change_nothing() {
 
 #[test]
 fn a_needlessly_wide_range_costs_pulls_but_not_the_answer() {
-    let mut instance = from_examples(3, 50, |arm, _| [1e-9, 3e-9, 2e-9][arm]).bounded(-1e99, 1e99);
+    let mut instance = from_examples(3, 50, |arm, _| [1e-9, 3e-9, 2e-9][arm])
+        .bounded(-1e99, 1e99)
+        .repeatable();
     let outcome = PairedRacing::new(0.05)
         .run(&mut instance, &mut rng(1))
         .unwrap();
@@ -153,8 +156,8 @@ fn memory_is_in_proportion_to_the_scores() {
 }
 
 #[test]
-fn a_reused_runner_remembers_nothing_and_allocates_nothing_for_a_repeat() {
-    fn check(algorithm: impl Algorithm + Copy) {
+fn a_reused_runner_remembers_nothing_and_allocates_little_for_a_repeat() {
+    fn check(algorithm: impl Algorithm + Copy, most: u64) {
         let large = Table::graded(&skills(5, 0.4), 300, 0.5, 1);
         let small = Table::graded(&skills(40, 0.2), 200, 0.5, 2);
         let (mut runner, fresh) = (Runner::new(algorithm), small.run(algorithm, 2));
@@ -163,12 +166,13 @@ fn a_reused_runner_remembers_nothing_and_allocates_nothing_for_a_repeat() {
         let memory = allocation_counter::measure(|| {
             runner.run(&mut small.instance(), &mut rng(2)).unwrap();
         });
-        assert_eq!(memory.count_total, 0);
+        assert!(memory.count_total <= most, "{}", memory.count_total);
     }
-    check(PairedRacing::new(0.05).epsilon(0.1));
-    check(PairedHalving::new(3_000));
-    check(with_confidence(0.05).epsilon(0.1));
-    check(with_budget(3_000));
+    check(PairedHalving::new(3_000), 0);
+    // The engine builds its table anew, and each of the 40 rows grows by doubling.
+    check(PairedRacing::new(0.05).epsilon(0.1), 40 * 30);
+    check(with_confidence(0.05).epsilon(0.1), 40 * 30);
+    check(with_budget(3_000), 40 * 30);
 }
 
 #[track_caller]

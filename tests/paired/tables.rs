@@ -43,12 +43,16 @@ impl Table {
     }
 
     pub fn problem(&self) -> Problem {
-        Problem::bounded(self.arms(), 0.0, 1.0).shared_examples(self.examples())
+        Problem::bounded(self.arms(), 0.0, 1.0)
+            .shared_examples(self.examples())
+            .repeatable()
     }
 
     pub fn instance(&self) -> impl Modelled {
         let score = |arm: usize, example: usize| self.0[arm][example];
-        from_examples(self.arms(), self.examples(), score).bounded(0.0, 1.0)
+        from_examples(self.arms(), self.examples(), score)
+            .bounded(0.0, 1.0)
+            .repeatable()
     }
 
     pub fn score(&self, ticket: Ticket) -> f64 {
@@ -113,7 +117,9 @@ impl Table {
             seen[arm].push(example);
             self.0[arm][example]
         };
-        let mut instance = from_examples(self.arms(), self.examples(), score).bounded(0.0, 1.0);
+        let mut instance = from_examples(self.arms(), self.examples(), score)
+            .bounded(0.0, 1.0)
+            .repeatable();
         let outcome = algorithm.run(&mut instance, &mut rng(seed)).unwrap();
         drop(instance);
         let counts: Vec<u64> = seen.iter().map(|arm| arm.len() as u64).collect();

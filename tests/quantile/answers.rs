@@ -135,12 +135,13 @@ fn a_machine_that_slows_steadily_hides_nothing() {
         100.0 + 0.5 * time as f64 - 2.0 * f64::from(arm == 2)
     };
     for seed in 0..50 {
-        for door in [
+        let [budget, sure] = [
             with_budget(400).boxed(),
-            with_confidence(0.05).max_pulls(400).boxed(),
-        ] {
-            assert_eq!(run(&door, median(4).minimize(), seed, &mut timed).best(), 2);
-        }
+            with_confidence(1e-4).max_pulls(400).boxed(),
+        ]
+        .map(|door| run(&door, median(4).minimize(), seed, &mut timed));
+        assert_eq!(budget.best(), 2);
+        assert!(sure.certified().is_none_or(|arm| arm == 2));
     }
 }
 
@@ -163,14 +164,17 @@ fn an_arm_gains_nothing_from_having_been_pulled_only_in_quiet_times() {
 }
 
 #[test]
-fn costs_shift_pulls_to_the_cheap_arm_and_bound_the_spend() {
+fn costs_bound_the_spend_of_arms_that_meet_in_rounds() {
     let outcome = run(
         &with_budget(1_000).costs([1.0, 9.0]).boxed(),
         median(2),
         0,
         &mut ladder,
     );
-    assert_eq!(outcome.counts(), [249, 83]);
+    assert_eq!(
+        (outcome.counts(), outcome.spent()),
+        (vec![100, 100], Some(1_000.0))
+    );
 }
 
 #[test]

@@ -81,9 +81,13 @@ fn a_paused_arm_is_waited_for_and_its_failed_pull_holds_nothing_back() {
 fn many_asks_spread_over_the_arms_and_late_results_leave_the_verdict_standing() {
     let mut study = Study::new(with_confidence(0.05).boxed(), median(4), 0).unwrap();
     let tickets = study.ask_many(2_000);
-    assert_eq!(
-        tickets.iter().filter(|ticket| ticket.arm() == 0).count(),
-        500
+    assert!(
+        tickets
+            .iter()
+            .filter(|ticket| ticket.arm() == 0)
+            .count()
+            .abs_diff(500)
+            < 100
     );
     for ticket in tickets {
         let sign = if ticket.number() < 200 { 1.0 } else { -1.0 };

@@ -26,7 +26,7 @@ fn a_gap_holds_its_truth_and_a_narrower_one_would_not() {
             gaps.iter().filter(is_missed).count() as u64
         };
         assert_rate_at_most(misses(1.0), RUNS, 0.05);
-        assert!(significantly_above(misses(1.0 / 3.0), RUNS, 0.05));
+        assert!(significantly_above(misses(0.25), RUNS, 0.05));
     }
 }
 
@@ -44,7 +44,7 @@ fn a_lift_is_of_the_users_own_rewards_whatever_multiplies_them() {
         let lift = run(&with_budget(4_000).boxed(), problem, 0, &mut timed)
             .lift(1, 0, 1e-6)
             .unwrap();
-        assert!(lift.contains(0.2) && lift.width() < 0.1, "{lift:?}");
+        assert!(lift.contains(sign * 0.2) && lift.width() < 0.1, "{lift:?}");
     }
     let door = with_budget(400).boxed();
     let zeros = run(&door, median(2), 0, &mut |_, _, _| 0.0)

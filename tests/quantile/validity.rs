@@ -36,7 +36,7 @@ fn either(noise: &mut Noise, chance: f64, low: f64, high: f64) -> f64 {
 
 #[test]
 fn an_arm_barely_worse_than_epsilon_is_not_certified() {
-    let door = |delta: f64| with_confidence(delta).epsilon(1.0).max_pulls(200).boxed();
+    let door = |delta: f64| with_confidence(delta).epsilon(1.0).max_pulls(400).boxed();
     // All the doubt is about arm 0, which leaves the test the least slack.
     let mut rewards = |arm: usize, _: u64, noise: &mut Noise| {
         [0.0, 1.001][arm] + [100.0, 0.001][arm] * cauchy(noise)
@@ -104,33 +104,19 @@ fn drift_that_lifts_both_arms_certifies_neither() {
     }
 }
 
-/// Whichever arm goes first in a round gets the lower of two values, so the arms are equal. But
-/// the values close in on a point that has only arm 0's wins across it.
+/// Either arm would get the same reward, but the rewards close in on a point that has all of arm
+/// 0's above it, and all of arm 1's below.
 fn drift_that_chases_luck() -> impl FnMut(usize, u64, &mut Noise) -> f64 {
-    let (mut low, mut high, mut losses) = (0.0, 1.0, 0);
-    move |arm, time, _| {
-        let middle = f64::midpoint(low, high);
-        let ends = if losses % 2 == 0 {
-            [low, middle]
-        } else {
-            [middle, high]
-        };
-        if time % 2 == 1 {
-            let is_lower_half = (arm == 0) == (losses % 2 == 0);
-            (low, high) = if is_lower_half {
-                (low, middle)
-            } else {
-                (middle, high)
-            };
-            losses += u32::from(arm != 0);
-        }
-        ends[time as usize % 2]
+    let mut ends = [1.0, 0.0];
+    move |arm, _, _| {
+        ends[arm] = f64::midpoint(ends[0], ends[1]);
+        ends[arm]
     }
 }
 
 #[test]
 fn the_bet_withstands_drift_that_the_ranks_alone_do_not() {
-    let door = with_confidence(DELTA).max_pulls(100).boxed();
+    let door = with_confidence(DELTA).max_pulls(50).boxed();
     let [with_bet, without] = [median(2), median(2).stationary()].map(|problem| {
         let outcomes =
             (0..RUNS).map(|seed| run(&door, problem, seed, &mut drift_that_chases_luck()));

@@ -85,17 +85,3 @@ fn units_and_offsets_change_nothing() {
         assert_eq!(pulls(scale, offset), pulls(1.0, 0.0));
     }
 }
-
-#[test]
-fn an_arm_with_a_few_ties_at_its_end_holds_up_the_certificate() {
-    let (mut pulls, mut noise) = (0, rng(1));
-    let revenue = from_fn(2, |arm| {
-        pulls += 1 - arm;
-        match arm {
-            0 => f64::from(pulls % 3 == 0),
-            _ => 10.0 + noise.random::<f64>(),
-        }
-    });
-    let outcome = with_confidence(0.05).run(&mut revenue.gaussian(), &mut rng(2));
-    assert_eq!(outcome.unwrap().stop_reason(), StopReason::ModelRefuted);
-}

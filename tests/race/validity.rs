@@ -94,7 +94,7 @@ fn the_top_few_with_a_near_tie_at_the_boundary() {
         bestarm::RewardModel::Gaussian,
     ] {
         assert_rate_at_most(errors(&arms, model, 0.5), 500, DELTA);
-        assert!(significantly_above(errors(&arms, model, 5.0), 500, DELTA));
+        assert!(significantly_above(errors(&arms, model, 50.0), 500, DELTA));
     }
     let race = with_confidence(DELTA).top(2).epsilon(0.2);
     let results = MonteCarlo::new(500).run(&race, &coins(&[0.501, 0.501, 0.3, 0.3]));
@@ -120,7 +120,7 @@ fn arms_barely_on_either_side_of_a_bar() {
     );
     assert_valid(
         |delta| with_confidence(delta).better_than(-0.3),
-        &normal.gaussian(),
+        &Bandit::gaussian(&[-0.3 - 1e-9], 1.0).unwrap().gaussian(),
     );
 }
 

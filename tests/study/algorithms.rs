@@ -81,7 +81,7 @@ impl Case {
     pub fn start_on(&self, problem: Problem, seed: u64) -> Result<Box<dyn AnyStudy>> {
         let shared = self
             .shares_examples
-            .then(|| problem.shared_examples(EXAMPLES));
+            .then(|| problem.shared_examples(EXAMPLES).repeatable());
         (self.start)((self.facts)(shared.unwrap_or(problem)), seed)
     }
 }
@@ -215,7 +215,12 @@ pub fn for_every_variant(check: impl Fn(&Case)) {
 pub fn for_every_door(check: impl Fn(&Case)) {
     let (budget, confidence) = (with_budget(BUDGET), with_confidence(0.01).max_pulls(2_000));
     // A newcomer is judged on examples that nobody has seen, so some have to be left.
-    let population = |problem: Problem| problem.shared_examples(10 * EXAMPLES).fresh_examples();
+    let population = |problem: Problem| {
+        problem
+            .shared_examples(10 * EXAMPLES)
+            .fresh_examples()
+            .blind_earlier_scores()
+    };
     let median = |problem: Problem| problem.quantile(0.5);
     let cases = [
         Case::new("with_budget", budget),

@@ -74,8 +74,12 @@ fn a_winner_that_is_retired_makes_way_for_a_certificate_among_the_rest() {
 #[test]
 fn a_paused_arm_is_not_pulled_and_its_failed_ticket_holds_nothing_back() {
     for_every_door(|case| {
-        let mut study = case.start(1);
-        let failed = ticket(study.ask());
+        // Without arm 0, which may be the control, nothing could be compared.
+        let first = |seed: u64| {
+            let mut study = case.start(seed);
+            (ticket(study.ask()), study)
+        };
+        let (failed, mut study) = (1..).map(first).find(|it| it.0.arm() > 0).unwrap();
         study.retry(failed).unwrap();
         study.pause(failed.arm()).unwrap();
         let tickets = study.ask_many(4);

@@ -224,9 +224,12 @@ impl<'a> Model<'a> {
         match *call {
             Call::Ask(most) => self.ask(|study| study.ask_many(most)),
             Call::AskWithPrediction(guess) => {
-                self.ask(|study| match study.ask_with_prediction(guess).unwrap() {
-                    Ask::Pull(ticket) => vec![ticket],
-                    Ask::Wait | Ask::Done => Vec::new(),
+                let problem = self.studies[1].outcome().problem();
+                let may_refuse = problem.examples().is_some() || problem.quantile_level().is_some();
+                self.ask(|study| match study.ask_with_prediction(guess) {
+                    Ok(Ask::Pull(ticket)) => vec![ticket],
+                    Err(error) if !may_refuse => panic!("{error}"),
+                    _ => Vec::new(),
                 })
             }
             Call::Tell(index) if !untold.is_empty() => self.tell(*index.get(&untold)),

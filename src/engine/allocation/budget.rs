@@ -31,6 +31,9 @@ const SHORTEST_ROUND: f64 = 24.0;
 /// The longest that unequal costs, or shuffling a whole block, may make a round.
 const LONGEST_ROUND: f64 = 1_048_576.0;
 
+/// After this many pulls, screening goes on in short rounds, which a simulation can draw at once.
+const MOST_SHUFFLED: f64 = 16.0 * LONGEST_ROUND;
+
 /// The most of a block's spend that goes to one arm.
 const LARGEST_SHARE: f64 = 0.875;
 
@@ -86,7 +89,7 @@ impl Spender {
             .model()
             .is_some_and(|model| model.range().is_some());
         let has_own_draws =
-            (has_range && !roster.setting.is_stationary()) || fold.metrics[0].means().is_none();
+            has_range && !roster.setting.is_stationary() && fold.metrics[0].means().is_some();
         plan.dealing = Dealing::Rounds;
         if !roster.setting.problem().is_in_cycles() && stage.screen(has_own_draws, plan) {
             return;
@@ -203,7 +206,12 @@ impl<'a> Stage<'a> {
             .min(roster.left() / (cost + known.map_or(0.0, |arm| roster.cost(arm))))
             .floor()
             .max(1.0);
-        if is_shuffled && roster.goal.least_share == 0.0 && roster.setting.examples().is_none() {
+        let is_early = (roster.asked as f64) < MOST_SHUFFLED;
+        if is_shuffled
+            && is_early
+            && roster.goal.least_share == 0.0
+            && roster.setting.examples().is_none()
+        {
             rounds = rounds.min((LONGEST_ROUND / arms).ceil());
             plan.weights.iter_mut().for_each(|it| it.1 = rounds as u32);
             plan.dealing = Dealing::Shuffled;

@@ -19,8 +19,14 @@ const ARMS_A_PULL: f64 = 3.0;
 /// It is at least this part of the pulls in flight, which bounds the open blocks.
 const OF_THOSE_IN_FLIGHT: f64 = 0.125;
 
+/// However fast the level moves, it is this part of the run, which bounds the history.
+const FINEST_BLOCK: f64 = 0.002;
+
 /// A claim that is nearly proved shortens it to no less than this part.
 const SHORTEST_STRIDE: f64 = 0.2;
+
+/// An arm is raced against a stand-in until it is this many standard errors within epsilon of it.
+const STAND_IN_ERRORS: f64 = 4.0;
 
 /// The weights have at most this many units for each arm that wants any.
 const FINEST: f64 = 8.0;
@@ -67,8 +73,8 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
         )
     };
     // While the champion is paused, the others can still be beaten by the next best.
-    let stand_in = (answer
-        .leader
+    let champion = answer.leader.or(answer.selected.first().copied());
+    let stand_in = (champion
         .filter(|&leader| !roster.is_available(leader) && is_ranking && roster.goal.top == 1))
     .and_then(|_| {
         roster
@@ -77,22 +83,48 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
     });
     let served = answer.open.iter().filter_map(|open| -> Option<OpenClaim> {
         let mut open = *open;
-        if open.metric == 0 && open.claim.reference == answer.leader && stand_in.is_some() {
+        if open.metric == 0 && open.claim.reference == champion && stand_in.is_some() {
             open.claim.reference = stand_in.filter(|&arm| arm != open.claim.arm);
-            open.claim.reference?;
+            let error: f64 = [open.claim.reference?, open.claim.arm]
+                .map(|arm| main.belief(arm).error)
+                .iter()
+                .sum();
+            (main.edge(&open.claim) < STAND_IN_ERRORS * error.sqrt()).then_some(())?;
         }
         open.claim
             .arms()
             .all(|arm| roster.is_available(arm))
             .then_some(open)
     });
+    let centre = roster
+        .in_play()
+        .map(|arm| main.belief(arm).mean)
+        .sum::<f64>()
+        / roster.arms() as f64;
+    let ground = champion.map_or(centre, |arm| {
+        larger(
+            centre,
+            main.belief(arm).mean - 2.5 * hope * main.belief(arm).variance.sqrt(),
+        )
+    });
     let distance = |open: &OpenClaim| -> f64 {
         let evidence = &metrics[open.metric];
+        let belief = evidence.belief(open.claim.arm);
+        let rise = if hope > 0.0 {
+            (tuning.x_rise * 0.5 * larger(belief.mean - ground, 0.0).powi(2) / belief.error)
+                .min(tuning.x_rise_most)
+        } else {
+            0.0
+        };
         behind(
             evidence,
             open.claim.arm,
-            evidence.edge(&open.claim) - evidence.scale().distance(open.claim.slack),
-        )
+            evidence.edge(&open.claim)
+                - (1.0 - tuning.x_eps) * evidence.scale().distance(open.claim.slack),
+        ) - (tuning.x_lack * smaller(open.shortfall, 10.0)
+            + tuning.x_pulled * (belief.count + 1.0).ln()
+            + rise)
+            / tuning.focus
     };
     let Some(closest) = served.clone().map(|open| distance(&open)).reduce(smaller) else {
         return;
@@ -126,7 +158,7 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
                 let distance = behind(main, arm, (ahead.mean - belief.mean).abs());
                 let neglect = std::f64::consts::LN_2
                     * crate::numeric::rough_log2(ahead.count / (belief.count + 1.0));
-                if distance < tuning.second_chance * neglect {
+                if distance < tuning.second_chance * (neglect - tuning.x_neglect) {
                     wants[arm] = priority(distance).powi(2);
                 }
             }
@@ -182,9 +214,19 @@ pub(in crate::engine) fn plan_for_certificate(
         .iter()
         .map(|open| open.shortfall)
         .fold(0.0, larger);
-    let stride = (lacking / tuning().stride).clamp(SHORTEST_STRIDE, 1.0);
+    let stride = (lacking / tuning().stride).clamp(tuning().x_stride, 1.0);
+    let steady = metrics[0]
+        .means()
+        .filter(|means| means.model.has_levels && roster.setting.examples().is_none())
+        .map_or(f64::INFINITY, |means| {
+            means
+                .model
+                .steady_pulls()
+                .max(FINEST_BLOCK * roster.asked as f64)
+        });
     let length = (tuning().block_growth * stride * roster.asked as f64)
-        .max(PULLS_IN_DOUBT * in_doubt)
+        .min(steady)
+        .max(tuning().x_pulls_in_doubt * in_doubt)
         .max(roster.arms() as f64 / ARMS_A_PULL)
         .max(OF_THOSE_IN_FLIGHT * in_flight.pulls as f64);
     plan.pulls = length.ceil() as u64;

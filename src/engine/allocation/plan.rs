@@ -10,6 +10,9 @@ use rand::RngExt;
 /// A least share that leaves less than this part of the pulls free makes the split even.
 const SMALLEST_FREE_PART: f64 = 1.0 / 16.0;
 
+/// With a least share, the weights have at least this many units.
+const FINEST_UNITS: f64 = 64.0;
+
 /// Whole-number weights for some of the available arms, and how many pulls to deal by them.
 ///
 /// Dealing takes four bytes for each unit of weight, so weights should average a few units.
@@ -65,15 +68,19 @@ impl Plan {
         }
     }
 
-    /// Adds the same weight to every available arm, so that each has the least share. If shares
-    /// have to be even, that takes an even split.
+    /// Adds the same weight to every available arm, so that each has the least share. If
+    /// rounds have to be even, that takes an even split.
     pub(in crate::engine) fn raise_to_least_share(&mut self, roster: &Roster, is_even: bool) {
         let least = roster.goal.least_share;
         if least == 0.0 || self.weights.is_empty() {
             return;
         }
         let free = 1.0 - least * roster.available().count() as f64;
+        let is_even = is_even
+            && (self.dealing != Dealing::Independent || roster.setting.examples().is_some());
         let total: f64 = self.weights().map(|(_, weight)| f64::from(weight)).sum();
+        // Finer units keep the rounding of the least share small.
+        let units = (FINEST_UNITS / total).ceil();
         let mut given = std::mem::take(&mut self.weights).into_iter().peekable();
         for arm in roster.available() {
             let own = given
@@ -83,7 +90,7 @@ impl Plan {
                 arm,
                 match is_even || free < SMALLEST_FREE_PART {
                     true => 1,
-                    false => own + (least * total / free).ceil() as u32,
+                    false => own * units as u32 + (least * units * total / free).ceil() as u32,
                 },
             );
         }

@@ -93,7 +93,10 @@ impl BlockSearch {
                 self.dealer.stop();
             }
             // Whether or not it has a pull to cancel, or the bets would depend on the draws.
+            let verdict = self.fold.verdict;
             self.make_absent(leaving, None);
+            // No new verdict counts until the accounts have allowed for the retirement.
+            self.fold.verdict = verdict;
             self.is_spent = false;
             self.fold.adapt(leaving, self.open.len());
             self.settle_finished();

@@ -125,6 +125,12 @@ impl Wager<'_> {
         })
     }
 
+    /// Whether a pair is bet on by the difference of its sample means.
+    #[inline]
+    pub(super) fn is_on_contrast(&self) -> bool {
+        self.model.range().is_none() && self.is_planned && !self.period.is_predicted
+    }
+
     /// The variance to bet at, for one that was `observed` on `count` rewards.
     #[inline]
     pub(super) fn variance(&self, observed: f64, count: f64) -> f64 {
@@ -195,7 +201,7 @@ impl Wager<'_> {
         let [own, other] = slots.map(|slot| self.period.cells[slot].share);
         let Some((low, high)) = self.range() else {
             let variance = variances[0].midpoint(variances[1]);
-            return match self.is_planned && !self.period.is_predicted {
+            return match self.is_on_contrast() {
                 true => self.on_contrast(slots, variance, aim, leads),
                 false => self.on_each_pull(slots, guess, variance, aim, leads),
             };

@@ -393,7 +393,9 @@ impl Evidence for Means {
     fn loyalty(&self, epsilon: f64) -> f64 {
         let at_stake = epsilon * epsilon * self.model.rewards_each() / self.model.prior.variance;
         match self.pair_part {
-            0.0 if at_stake > 0.0 => tuning().loyalty / (1.0 + ENTRENCHED / at_stake),
+            0.0 if at_stake > 0.0 => {
+                tuning().loyalty.min(1.0) / (1.0 + tuning().x_entrenched / at_stake)
+            }
             _ => 0.0,
         }
     }

@@ -51,6 +51,9 @@ pub(super) struct PairAccount {
     /// The weighted mean of the differences so far, and the rewards of one side that it is as good as.
     difference: f64,
     weight: f64,
+    /// The squared distances of the two sides' rewards from what their own periods suggest, and their
+    /// degrees of freedom.
+    scatter: [f64; 2],
     /// How many scores of each side are in the periods that it has read.
     scores: [usize; 2],
 }
@@ -92,7 +95,11 @@ impl PairAccount {
                     1.0
                 },
             baseline: behind.mean.midpoint(ahead.mean - self.difference),
-            variances: [(ahead.squares + behind.squares) / (count - sides).max(1.0); 2],
+            // A contrast is free of the level, while a bet on each pull has to guess it.
+            variances: [match wager.is_on_contrast() && self.scatter[1] > 0.0 {
+                true => self.scatter[0] / self.scatter[1],
+                false => (ahead.squares + behind.squares) / (count - sides).max(1.0),
+            }; 2],
             count: count / sides,
             error: 1.0 / self.weight,
         })
@@ -121,6 +128,16 @@ impl PairAccount {
         };
         let [ahead, behind] = slots.map(|slot| &period.cells[slot].rewards);
         let weight = ahead.weight() * behind.weight() / (ahead.weight() + behind.weight());
+        if weight > 0.0 {
+            let (surprise, kept) = (
+                ahead.lead_over(behind) - self.difference,
+                self.weight / (self.weight + weight),
+            );
+            self.scatter[0] += ahead.sum_of_squares()
+                + behind.sum_of_squares()
+                + surprise * surprise * weight * kept;
+            self.scatter[1] += ahead.weight() + behind.weight() - 2.0 + kept.ceil();
+        }
         self.learn(ahead.lead_over(behind), weight);
         self.sides[0].absorb(ahead);
         self.sides[1].absorb(behind);

@@ -82,6 +82,7 @@ fn door(goal: Goal, seed: u64, route: Route) -> DoorSearch {
         keeps_one_order: false,
         seed,
         route,
+        routed_for: None,
     }
 }
 

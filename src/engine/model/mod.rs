@@ -47,6 +47,8 @@ pub(super) struct Model {
     /// The level of the last block, and the sum of every reward's.
     level: f64,
     levels: f64,
+    /// By how much the level last moved, for each pull.
+    pace: f64,
     /// A fading sum of the blocks' surprises, each in its standard errors.
     suspicion: f64,
     may_drift: bool,
@@ -108,9 +110,11 @@ impl Model {
             self.scale = Scale::of(cells.iter().map(|cell| &cell.rewards), earlier);
         }
         if self.has_levels {
-            self.level = self
+            let level = self
                 .surprise(cells, usize::MAX)
                 .map_or(self.level, |it| it.size);
+            let pulls: f64 = cells.iter().map(|cell| cell.rewards.weight()).sum();
+            (self.pace, self.level) = ((level - self.level).abs() / larger(pulls, 1.0), level);
         }
         let before = self.rewards;
         for cell in cells.iter().filter(|cell| cell.rewards.count() > 0) {
@@ -133,6 +137,12 @@ impl Model {
             .by_crowding(tuning().prior_weight, tuning().prior_weight_in_a_crowd);
         self.prior_weight =
             f64::from(u8::from(self.shrinks)) * self.prior.weight(most * self.rewards_each());
+    }
+
+    /// The pulls in which the level moves by a deviation of a reward. In a longer block, drift is
+    /// the greater part of the noise.
+    pub fn steady_pulls(&self) -> f64 {
+        self.prior.variance.sqrt() / larger(self.pace, f64::MIN_POSITIVE)
     }
 
     /// The rewards of an average arm that has any.

@@ -3,7 +3,7 @@
 use super::{Answer, Fate};
 use crate::algorithm::Report;
 use crate::engine::{Evidence, Roster};
-use crate::outcome::GuardrailReport;
+use crate::outcome::{GuardrailReport, StopReason};
 
 impl Answer {
     /// Ranks the arms in play: the `selected`, then any control, and then the others, each group by the
@@ -32,7 +32,9 @@ impl Answer {
             report.standings[control].merit = highest;
         }
         // With nothing to go by, the rewards of an unfinished block decide.
-        let is_blind = highest == f64::MIN / 4.0 && self.fates.is_empty() && !self.open.is_empty();
+        let is_blind = highest == f64::MIN / 4.0
+            && self.fates.is_empty()
+            && report.stop != StopReason::Certified;
         let weakest = selected
             .iter()
             .map(|&arm| merit(arm))

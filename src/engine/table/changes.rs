@@ -25,6 +25,9 @@ impl TableSearch {
         self.add_rows();
         // Only new arms or scores can overturn a verdict.
         let is_news = self.roster.arms() > arms || matches!(change, Change::EarlierScores(_));
+        if self.roster.arms() > arms {
+            self.reconsider();
+        }
         if is_news || self.stop != StopReason::Certified {
             self.resume();
         }
@@ -111,12 +114,16 @@ impl TableSearch {
     pub(super) fn take_out(&mut self, arms: &[usize]) -> usize {
         let taken = self.roster.retire(arms);
         if taken > 0 {
-            self.answer
-                .selected
-                .retain(|&arm| self.roster.is_in_play(arm));
+            self.reconsider();
             self.resume();
         }
         taken
+    }
+
+    /// Makes the guess one about the arms now in play, without waiting for the round to end.
+    fn reconsider(&mut self) {
+        (self.sheets.iter_mut()).for_each(|it| it.sheet.refit(self.roster.seed));
+        self.answer.review(&self.roster, &mut self.sheets);
     }
 
     /// Goes on after a change, from a fresh plan unless the round is under way.

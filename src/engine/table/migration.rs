@@ -171,6 +171,7 @@ impl ExampleSearch {
             has_begun_round: self.has_begun_round,
             // That release took every score to be repeatable, and the study goes on as it began.
             repeats: None,
+            roles: Vec::new(),
         })
     }
 }

@@ -61,6 +61,9 @@ pub(super) struct TableSearch {
     has_begun_round: bool,
     /// Unless the scores are promised to be repeatable.
     repeats: Option<Repeats>,
+    /// A buffer for planning.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    roles: Vec<[bool; 2]>,
 }
 
 impl TableSearch {
@@ -94,6 +97,7 @@ impl TableSearch {
             outstanding: 0,
             has_begun_round: false,
             repeats: (!problem.is_repeatable()).then(Repeats::default),
+            roles: Vec::new(),
         };
         search.add_rows();
         search.advance();

@@ -232,14 +232,17 @@ impl TableSearch {
     /// Plans a round for the arms of the open claims. Returns whether any of them changed its order.
     pub(super) fn plan_together(&mut self, round: &mut Round) -> bool {
         // Whether each arm is needed as a reference, and otherwise.
-        let mut roles = vec![[false; 2]; self.roster.arms()];
+        let mut roles = std::mem::take(&mut self.roles);
+        roles.clear();
+        roles.resize(self.roster.arms(), [false; 2]);
         for claim in self.answer.open.iter().map(|open| &open.claim) {
             claim
                 .arms()
                 .for_each(|arm| roles[arm][usize::from(arm == claim.arm)] = true);
         }
         let has_moved = self.gather(&roles);
-        let (roster, sheet) = (&self.roster, &self.sheets[0].sheet);
+        self.roles = roles;
+        let (roster, sheet, roles) = (&self.roster, &self.sheets[0].sheet, &self.roles);
         let newest = roster.errors.cohorts.len() - 1;
         let open = (0..roster.arms())
             .filter(|&arm| roles[arm] != [false; 2] && sheet.table.rows[arm].order == newest);

@@ -2,6 +2,7 @@
 
 use super::RankedSamples;
 use super::counts::{Quantile, ranked};
+use crate::evidence::Dealing;
 
 /// Where an arm's quantile seems to be. It is NaN without a reward.
 #[derive(Clone, Copy, Debug)]
@@ -65,9 +66,14 @@ impl RankedSamples<'_> {
         let quantile = Quantile::of(self.setting);
         if let Some((anchor, overall)) = anchor {
             buffers.iter_mut().for_each(Vec::clear);
-            for (_, sides) in self.history.shared_samples([arm, anchor]) {
+            for (period, sides) in self.history.shared_samples([arm, anchor]) {
+                // An unfinished round would let the level into the difference.
+                let most = match period.dealing {
+                    Dealing::Rounds => sides[0].1.len().min(sides[1].1.len()),
+                    _ => usize::MAX,
+                };
                 (buffers.iter_mut().zip(sides))
-                    .for_each(|(into, (_, rewards))| into.extend_from_slice(rewards));
+                    .for_each(|(into, (_, rewards))| into.extend(rewards.iter().take(most)));
             }
             if buffers.iter().all(|rewards| !rewards.is_empty()) {
                 let [own, anchors] = buffers

@@ -35,6 +35,8 @@ struct Stage {
     places: [Range<usize>; 2],
     /// Where the bet splits them, which earlier periods chose. It is NaN if there were none.
     point: f64,
+    /// Whether the two arms' rewards come in pairs, one from each round.
+    is_in_rounds: bool,
 }
 
 /// The claim that one arm, the *leader*, is ahead of a *rival*. It keeps its buffers from one
@@ -60,9 +62,13 @@ impl Precedence {
                 hand.extend(period.is_short(cell).then_some(worst));
                 start..hand.len()
             });
-            if period.dealing == Dealing::Independent && sides[0].0.share == sides[1].0.share {
-                let point = f64::NAN;
-                self.stages.push(Stage { places, point });
+            if period.dealing != Dealing::Shuffled && sides[0].0.share == sides[1].0.share {
+                let (point, is_in_rounds) = (f64::NAN, period.dealing != Dealing::Independent);
+                self.stages.push(Stage {
+                    places,
+                    point,
+                    is_in_rounds,
+                });
             }
         }
         self
@@ -197,29 +203,37 @@ impl Precedence {
     /// The wealth of betting, pull by pull, that a reward above the point is the leader's and one
     /// below it the rival's, after allowing for `lead`. It falls as `lead` grows.
     fn bet(&self, quantile: Quantile, lead: f64) -> f64 {
-        // For each arm, its rewards at or below the point, and above it.
-        let mut tally = [[0.0; 2]; 2];
+        // For each arm, its rewards at or below the point, and above it; and the rounds in which
+        // only that arm's was above.
+        let (mut tally, mut rounds) = ([[0.0; 2]; 2], [0.0; 2]);
         for stage in self.stages.iter().filter(|stage| !stage.point.is_nan()) {
-            for (side, (hand, sign)) in [(&self.leader, 0.5), (&self.rival, -0.5)]
-                .into_iter()
-                .enumerate()
-            {
-                let (rewards, point) = (
-                    &hand.rewards[stage.places[side].clone()],
-                    stage.point + sign * lead,
-                );
-                let above = rewards.iter().filter(|&&reward| reward > point).count();
-                tally[side][0] += (rewards.len() - above) as f64;
-                tally[side][1] += above as f64;
+            let sides =
+                [(&self.leader, 0, 0.5), (&self.rival, 1, -0.5)].map(|(hand, side, sign)| {
+                    let point = stage.point + sign * lead;
+                    hand.rewards[stage.places[side].clone()]
+                        .iter()
+                        .map(move |&reward| reward > point)
+                });
+            if stage.is_in_rounds {
+                let [own, others] = sides;
+                for (_, other) in own.zip(others).filter(|(own, other)| own != other) {
+                    rounds[usize::from(other)] += 1.0;
+                }
+                continue;
+            }
+            for (tally, side) in tally.iter_mut().zip(sides) {
+                let (count, above) = (side.len(), side.filter(|&is_above| is_above).count());
+                *tally = [tally[0] + (count - above) as f64, tally[1] + above as f64];
             }
         }
         let below = quantile.share_below();
         mixed(stakes().map(|stake| {
+            let in_rounds = rounds[0] * (stake / (1.0 + stake)).ln_1p() - rounds[1] * stake.ln_1p();
             let stake = stake / (1.0 + stake * below.max(1.0 - below));
             let won = |[low, high]: [f64; 2], stake: f64| -> f64 {
                 low * (stake * (below - 1.0)).ln_1p() + high * (stake * below).ln_1p()
             };
-            (won(tally[0], stake) + won(tally[1], -stake)).exp()
+            (won(tally[0], stake) + won(tally[1], -stake) + in_rounds).exp()
         }))
     }
 }
@@ -248,6 +262,7 @@ mod tests {
             pair.stages.push(Stage {
                 places,
                 point: f64::NAN,
+                is_in_rounds: false,
             });
         }
         pair

@@ -118,19 +118,19 @@ proptest! {
 }
 
 #[test]
-fn the_stationary_bet_on_a_round_is_unfair_to_alternating_sources() {
+fn the_bet_on_independent_draws_is_unfair_to_alternating_sources_in_a_round() {
     let rates = [[0.1; 2], [0.9; 2], [0.1; 2], [0.9; 2]];
-    let wealth = |problem: Problem| {
+    let wealth = |dealing: Dealing| {
         let chance = |arms: &[usize]| shuffled(arms, 2);
         expected_wealth(
-            problem,
-            Dealing::InheritedRounds,
+            Problem::binary(2),
+            dealing,
             0.5,
             &rates,
             Some([0.5; 2]),
             chance,
         )
     };
-    assert!(wealth(Problem::binary(2)) <= 1.0);
-    assert!(wealth(Problem::binary(2).stationary()) > 1.1);
+    assert!(wealth(Dealing::InheritedRounds) <= 1.0);
+    assert!(wealth(Dealing::Independent) > 1.1);
 }
