@@ -26,17 +26,19 @@ impl Matrix {
         }
     }
 
-    /// The real matrices, if `BESTARM_DATA` is set, each with its worst and best possible score.
-    pub fn real() -> Vec<Self> {
-        let read = |(name, worst, best): (&str, f64, f64)| -> Option<Self> {
-            let path = data_file(&format!("paired/{name}_matrix.csv"))?;
-            let rows = csv::Reader::from_path(path).unwrap().into_deserialize();
-            let scale = |row: csv::Result<Vec<f64>>| -> Vec<f64> {
-                let scores = row.unwrap().into_iter().skip(1);
-                scores.map(|it| (it - worst) / (best - worst)).collect()
-            };
-            Some(Self::new(name.to_owned(), rows.map(scale).collect()))
+    /// A real matrix with its worst and best possible score, if `BESTARM_DATA` is set.
+    fn read((name, worst, best): (&str, f64, f64)) -> Option<Self> {
+        let path = data_file(&format!("paired/{name}_matrix.csv"))?;
+        let rows = csv::Reader::from_path(path).unwrap().into_deserialize();
+        let scale = |row: csv::Result<Vec<f64>>| -> Vec<f64> {
+            let scores = row.unwrap().into_iter().skip(1);
+            scores.map(|it| (it - worst) / (best - worst)).collect()
         };
+        Some(Self::new(name.to_owned(), rows.map(scale).collect()))
+    }
+
+    /// The real matrices with more examples than arms.
+    pub fn real() -> Vec<Self> {
         let files = [
             ("llm_humaneval_plus", 0.0, 1.0),
             ("llm_lcb", 0.0, 1.0),
@@ -45,7 +47,15 @@ impl Matrix {
             ("llm_mbpp_plus", 0.0, 1.0),
             ("translation_mqm", -25.0, 0.0),
         ];
-        files.into_iter().filter_map(read).collect()
+        files.into_iter().filter_map(Self::read).collect()
+    }
+
+    /// The real matrices with far more arms than examples.
+    pub fn real_with_few_examples() -> Vec<Self> {
+        let names = ["search_trec8", "svm_accuracy", "gcc_flags"].into_iter();
+        names
+            .filter_map(|name| Self::read((name, 0.0, 1.0)))
+            .collect()
     }
 
     /// An arm solves an example if its skill and some luck exceed the difficulty.
@@ -88,9 +98,15 @@ impl Matrix {
             .any(|mean| mean - self.means[arm] > epsilon + 1e-12)
     }
 
-    pub fn run(&self, algorithm: impl Algorithm, seed: u64) -> Outcome {
+    /// The scores, with no promise that they repeat.
+    pub fn instance(&self) -> impl Modelled {
         let score = |arm: usize, example: usize| self.scores[arm][example];
-        let mut instance = from_examples(self.arms(), self.examples(), score).bounded(0.0, 1.0);
+        from_examples(self.arms(), self.examples(), score).bounded(0.0, 1.0)
+    }
+
+    /// A run with that promise.
+    pub fn run(&self, algorithm: impl Algorithm, seed: u64) -> Outcome {
+        let mut instance = self.instance().repeatable();
         algorithm.run(&mut instance, &mut rng(seed)).unwrap()
     }
 
@@ -99,6 +115,16 @@ impl Matrix {
         let (examples, mut rng) = (self.examples(), rng(!seed));
         let draw = move |arm: usize| self.scores[arm][rng.random_range(0..examples)];
         from_fn(self.arms(), draw).bounded(0.0, 1.0)
+    }
+
+    /// The arm with the highest total on so many random `examples`. Ties go by lot.
+    pub fn even_split(&self, examples: usize, seed: u64) -> usize {
+        let mut rng = rng(seed);
+        let met = rand::seq::index::sample(&mut rng, self.examples(), examples);
+        let total = |arm: usize| -> f64 { met.iter().map(|at| self.scores[arm][at]).sum() };
+        let mut totals: Vec<(f64, usize)> = (0..self.arms()).map(|arm| (total(arm), arm)).collect();
+        totals.shuffle(&mut rng);
+        totals.iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
     }
 
     /// UCB-E without replacement (Zhou and others, 2024): the arm with the highest mean plus
