@@ -1,56 +1,24 @@
 //! Evaluations on shared examples, beside published rivals and what users would rig by hand.
 //!
-//! The arguments `budget`, `confidence`, `independent`, `questions` and `changes` each print one
-//! table. Real matrices are read from `BESTARM_DATA`.
+//! The arguments `budget`, `regret`, `confidence`, `repeats`, `sampled`, `rows`, `questions`,
+//! `changes` and `independent` each print one table. Real matrices are read from `BESTARM_DATA`.
+//! Scores are promised to be repeatable, except where a table is about that promise.
 
+#[path = "support/average.rs"]
+mod average;
 #[path = "support/matrices.rs"]
 mod matrices;
 mod support;
 
+use average::{Average, print_geometric, print_headings};
 use bestarm::prelude::*;
 use matrices::Matrix;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use std::collections::HashSet;
-use std::fmt;
 use support::rng;
 
 const DELTA: f64 = 0.05;
-
-/// A mean over seeds, with its standard error.
-#[derive(Clone, Copy)]
-struct Average {
-    mean: f64,
-    error: f64,
-}
-
-impl Average {
-    fn of(runs: u64, measure: impl FnMut(u64) -> f64) -> Self {
-        let summary = Summary::of(&(0..runs).map(measure).collect::<Vec<f64>>()).unwrap();
-        let (mean, error) = (summary.mean(), (summary.variance() / runs as f64).sqrt());
-        Self { mean, error }
-    }
-
-    fn over(self, other: Self) -> Self {
-        let mean = self.mean / other.mean;
-        let error = mean * (self.error / self.mean).hypot(other.error / other.mean);
-        Self { mean, error }
-    }
-
-    fn geometric(ratios: &[Self]) -> Self {
-        let count = ratios.len() as f64;
-        let mean = (ratios.iter().map(|it| it.mean.ln()).sum::<f64>() / count).exp();
-        let squares: f64 = ratios.iter().map(|it| (it.error / it.mean).powi(2)).sum();
-        let error = mean * squares.sqrt() / count;
-        Self { mean, error }
-    }
-}
-
-impl fmt::Display for Average {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = f.precision().unwrap_or(2);
-        write!(f, "{:.digits$} ± {:.digits$}", self.mean, self.error)
-    }
-}
 
 /// The budget, in steps of a grid of `misses`, at which they first fall to `wanted`, with the
 /// standard error that the noise of both implies.
@@ -66,9 +34,10 @@ fn crossing(misses: &[Average], wanted: Average) -> Option<Average> {
 
 fn print_budget(matrices: &[Matrix]) {
     const RUNS: u64 = 600;
-    println!(
-        "\n| Matrix | Misses (%) at 5 / 10 / 20% of it: with_budget | PairedHalving | UCB-E \
-         | Budget to match PairedHalving |"
+    print_headings(
+        1,
+        "Matrix | Misses (%) at 5 / 10 / 20% of it: with_budget | PairedHalving | UCB-E \
+         | Budget to match PairedHalving",
     );
     let mut ratios = Vec::new();
     for matrix in matrices {
@@ -119,45 +88,213 @@ fn print_budget(matrices: &[Matrix]) {
             matrix.name
         );
     }
-    println!("Geometric mean: {}", Average::geometric(&ratios));
+    print_geometric(3, &[ratios]);
 }
 
 fn print_confidence(matrices: &[Matrix]) {
-    const RUNS: u64 = 200;
-    println!(
-        "\n| Matrix | Share scored (%), and wrong runs of {RUNS}: with_confidence | PairedRacing \
-         | Careful t-race | Ratio to the t-race |"
+    print_headings(
+        1,
+        "Matrix | Share scored (%), and wrong runs: with_confidence | PairedRacing \
+         | Careful t-race | Ratio to the t-race",
     );
+    for matrices in [matrices, &Matrix::real_with_few_examples()] {
+        let mut ratios = Vec::new();
+        for matrix in matrices {
+            let runs = if matrix.arms() > 1_000 { 10 } else { 200 };
+            let measure = |run: &dyn Fn(u64) -> (usize, u64)| -> (Average, String) {
+                let mut wrong = 0;
+                let share = Average::of(runs, |seed| {
+                    let (winner, pulls) = run(seed);
+                    wrong += u32::from(matrix.is_bad(winner, 0.0));
+                    100.0 * pulls as f64 / matrix.cells()
+                });
+                (share, format!("{share:.1}, {wrong} of {runs}"))
+            };
+            let result = |outcome: Outcome| (outcome.certified().unwrap(), outcome.pulls());
+            let ours = measure(&|seed| result(matrix.run(with_confidence(DELTA), seed)));
+            let racing = measure(&|seed| result(matrix.run(PairedRacing::new(DELTA), seed)));
+            let t_race = measure(&matrix.t_race());
+            let (name, ratio) = (&matrix.name, ours.0.over(t_race.0));
+            println!(
+                "| {name} | {} | {} | {} | {ratio} |",
+                ours.1, racing.1, t_race.1
+            );
+            ratios.push(ratio);
+        }
+        if !ratios.is_empty() {
+            print_geometric(3, &[ratios]);
+        }
+    }
+}
+
+/// Far more arms than examples, beside scoring every arm on the same few examples.
+fn print_regret(_: &[Matrix]) {
+    print_headings(
+        1,
+        "Matrix | Scores an arm | Regret × 1,000: with_budget | On 0.7 of the budget \
+         | Even split | Ratio to the even split",
+    );
+    let mut matrices = Matrix::real_with_few_examples();
+    if matrices.is_empty() {
+        matrices.push(Matrix::graded(300, 40, 0.4));
+    }
     let mut ratios = Vec::new();
-    for matrix in matrices {
-        let measure = |run: &dyn Fn(u64) -> (usize, u64)| -> (Average, String) {
-            let mut wrong = 0;
-            let share = Average::of(RUNS, |seed| {
-                let (winner, pulls) = run(seed);
-                wrong += u32::from(matrix.is_bad(winner, 0.0));
-                100.0 * pulls as f64 / matrix.cells()
-            });
-            (share, format!("{share:.1}, {wrong}"))
+    for matrix in &matrices {
+        let runs = if matrix.arms() > 1_000 { 100 } else { 400 };
+        let best = matrix.means[matrix.ranking()[0]];
+        let regret = |pick: &dyn Fn(u64) -> usize| {
+            Average::of(runs, |seed| 1e3 * (best - matrix.means[pick(seed)]))
         };
-        let result = |outcome: Outcome| (outcome.certified().unwrap(), outcome.pulls());
-        let ours = measure(&|seed| result(matrix.run(with_confidence(DELTA), seed)));
-        let racing = measure(&|seed| result(matrix.run(PairedRacing::new(DELTA), seed)));
-        let t_race = measure(&matrix.t_race());
-        let (name, ratio) = (&matrix.name, ours.0.over(t_race.0));
+        for scores in [3, 4, 6] {
+            let [ours, less] = [1.0, 0.7].map(|part| {
+                let door = with_budget((part * (scores * matrix.arms()) as f64).round() as u64);
+                regret(&|seed| matrix.run(door, seed).best())
+            });
+            let even = regret(&|seed| matrix.even_split(scores, seed));
+            let (name, ratio) = (&matrix.name, ours.over(even));
+            println!("| {name} | {scores} | {ours:.1} | {less:.1} | {even:.1} | {ratio} |");
+            // A regret of 0 has no logarithm.
+            ratios.extend((ratio.mean > 0.0).then_some(ratio));
+        }
+    }
+    print_geometric(4, &[ratios]);
+}
+
+/// What it costs a certificate to find out that the scores repeat.
+fn print_repeats(matrices: &[Matrix]) {
+    print_headings(1, "Matrix | Calls with `.repeatable()` | Without | Ratio");
+    let mut ratios = Vec::new();
+    for matrix in matrices.iter().chain(&Matrix::real_with_few_examples()) {
+        let runs = if matrix.arms() > 1_000 { 3 } else { 20 };
+        let door = with_confidence(DELTA);
+        let calls = |run: &dyn Fn(u64) -> Outcome| -> Vec<f64> {
+            (0..runs).map(|seed| run(seed).pulls() as f64).collect()
+        };
+        let with = calls(&|seed| matrix.run(door, seed));
+        let without = calls(&|seed| door.run(&mut matrix.instance(), &mut rng(seed)).unwrap());
+        let ratio = Average::paired_ratio(&without, &with);
+        let [with, without] = [with, without].map(|it| Average::of_values(&it));
         println!(
-            "| {name} | {} | {} | {} | {ratio} |",
-            ours.1, racing.1, t_race.1
+            "| {} | {with:.0} | {without:.0} | {ratio:.3} |",
+            matrix.name
         );
         ratios.push(ratio);
     }
-    println!("Geometric mean: {}", Average::geometric(&ratios));
+    print_geometric(2, &[ratios]);
+}
+
+/// Answers that are sampled on each call, at epsilon 0.02 and delta 0.001.
+fn print_sampled(_: &[Matrix]) {
+    const RUNS: u64 = 400;
+    const RATES: [f64; 3] = [0.7, 0.675, 0.675];
+    print_headings(
+        1,
+        &format!(
+            "Questions | Calls, and runs of {RUNS} that fail to certify the best: shared examples \
+         | Drawn with replacement | Ratio"
+        ),
+    );
+    let door = with_confidence(0.001).epsilon(0.02).max_pulls(1_000_000);
+    let mut ratios = Vec::new();
+    // An easy question adds `ease` to the pass rate. Each third one is hard, and takes twice that off.
+    for (name, questions, ease) in [
+        ("1,000, all alike", 1_000, 0.0),
+        ("999, a third of them harder", 999, 0.125),
+        ("999, a third of them far harder", 999, 0.25),
+    ] {
+        let rate = |arm: usize, question: usize| RATES[arm] + ease * [1.0, 1.0, -2.0][question % 3];
+        let measure = |run: &dyn Fn(u64) -> bestarm::Result<Outcome>| -> (Average, u32) {
+            let mut failures = 0;
+            let calls = Average::of(RUNS, |seed| {
+                let outcome = run(seed).unwrap();
+                failures += u32::from(outcome.certified() != Some(0) || outcome.is_exact());
+                outcome.pulls() as f64
+            });
+            (calls, failures)
+        };
+        let shared = measure(&|seed| {
+            let mut noise = rng(!seed);
+            let answer = |arm: usize, question: usize| noise.random_bool(rate(arm, question));
+            door.run(
+                &mut from_examples(3, questions, answer).binary(),
+                &mut rng(seed),
+            )
+        });
+        let drawn = measure(&|seed| {
+            let mut noise = rng(!seed);
+            let answer = |arm: usize| {
+                let question = noise.random_range(0..questions);
+                noise.random_bool(rate(arm, question))
+            };
+            door.run(&mut from_fn(3, answer).binary(), &mut rng(seed))
+        });
+        let ratio = shared.0.over(drawn.0);
+        println!(
+            "| {name} | {:.0}, {} | {:.0}, {} | {ratio} |",
+            shared.0, shared.1, drawn.0, drawn.1
+        );
+        ratios.push(ratio);
+    }
+    print_geometric(2, &[ratios]);
+}
+
+/// The arm of each printed row that has an interval, and that interval's width.
+fn printed_widths(outcome: &Outcome) -> Vec<(usize, f64)> {
+    let table = outcome.table().names(0..outcome.problem().arms());
+    let read = |line: &str| -> Option<(usize, f64)> {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let ends = words.windows(3).find(|it| it[1] == "to")?;
+        let width = ends[2].parse::<f64>().ok()? - ends[0].parse::<f64>().ok()?;
+        Some((words[1].parse().ok()?, width))
+    };
+    table.to_string().lines().filter_map(read).collect()
+}
+
+/// The intervals of the printed table beside `gap`, once every arm has met 1,000 fresh questions.
+fn print_rows(_: &[Matrix]) {
+    const RUNS: u64 = 20;
+    const QUESTIONS: usize = 1_000;
+    print_headings(
+        1,
+        "Arms | Half the width, in points: printed row | `gap` | Largest ratio | Ratio",
+    );
+    let mut ratios = Vec::new();
+    for arms in [2, 5, 10, 144] {
+        let matrix = Matrix::graded(arms, QUESTIONS * RUNS as usize, 0.1);
+        let (mut printed, mut own, mut largest) = (Vec::new(), Vec::new(), 0f64);
+        for seed in 0..RUNS {
+            let score = |arm: usize, at: usize| matrix.scores[arm][seed as usize * QUESTIONS + at];
+            let questions = from_examples(arms, QUESTIONS, score).binary();
+            let mut questions = questions.fresh_examples().repeatable();
+            let door = with_budget((arms * QUESTIONS) as u64);
+            let outcome = door.run(&mut questions, &mut rng(seed)).unwrap();
+            let (rows, mut sums) = (printed_widths(&outcome), [0.0; 2]);
+            assert_eq!(rows.len(), arms.min(10) - 1, "{outcome}");
+            for &(arm, width) in &rows {
+                let gap = outcome.gap(arm, outcome.best(), DELTA).unwrap().width();
+                sums = [sums[0] + width, sums[1] + gap];
+                largest = largest.max(width / gap);
+            }
+            printed.push(50.0 * sums[0] / rows.len() as f64);
+            own.push(50.0 * sums[1] / rows.len() as f64);
+        }
+        let ratio = Average::paired_ratio(&printed, &own);
+        let [printed, own] = [printed, own].map(|it| Average::of_values(&it));
+        println!("| {arms} | {printed} | {own} | {largest:.2} | {ratio} |");
+        ratios.push(ratio);
+    }
+    print_geometric(3, &[ratios]);
 }
 
 fn print_independent(matrices: &[Matrix]) {
     const CAP: u64 = 200_000;
-    println!(
-        "\n| Matrix | Epsilon | with_confidence | PairedRacing | Independent, capped at {CAP} | Ratio |"
+    print_headings(
+        1,
+        &format!(
+            "Matrix | Epsilon | with_confidence | PairedRacing | Independent, capped at {CAP} | Ratio"
+        ),
     );
+    let mut ratios = Vec::new();
     for matrix in matrices {
         for epsilon in [0.0, 0.02, 0.05] {
             let door = with_confidence(DELTA).epsilon(epsilon).max_pulls(CAP);
@@ -174,8 +311,10 @@ fn print_independent(matrices: &[Matrix]) {
                 matrix.name,
                 ours.over(independent),
             );
+            ratios.push(ours.over(independent));
         }
     }
+    print_geometric(4, &[ratios]);
 }
 
 /// Races that all meet the examples in one order, so that a cache of scores would help them most.
@@ -211,7 +350,9 @@ impl<'a> Workaround<'a> {
             None => bar.unwrap(),
         };
         let entrants = arms.len() + usize::from(bar.is_some());
-        let mut instance = from_examples(entrants, self.matrix.examples(), score).bounded(0.0, 1.0);
+        let mut instance = from_examples(entrants, self.matrix.examples(), score)
+            .bounded(0.0, 1.0)
+            .repeatable();
         let outcome = PairedRacing::new(delta).run(&mut instance, &mut rng(self.seed));
         outcome.unwrap().best()
     }
@@ -220,8 +361,9 @@ impl<'a> Workaround<'a> {
 fn print_questions(matrices: &[Matrix]) {
     const RUNS: u64 = 20;
     const TOP: usize = 3;
-    println!(
-        "\n| Matrix | Question | with_confidence | Workaround | Ratio | Workaround with a cache | Ratio |"
+    print_headings(
+        2,
+        "Matrix | Question | with_confidence | Workaround | Ratio | Workaround with a cache | Ratio",
     );
     let mut ratios = [Vec::new(), Vec::new()];
     for matrix in matrices {
@@ -277,13 +419,17 @@ fn print_questions(matrices: &[Matrix]) {
         }
     }
     let [plain, cached] = ratios.map(|ratios| Average::geometric(&ratios));
-    println!("Geometric mean: {plain}, and with a cache {cached}");
+    println!("| *geometric mean* | | | | {plain} | | {cached} |");
 }
 
 fn print_changes(matrices: &[Matrix]) {
     const RUNS: u64 = 40;
     const LATE: usize = 5;
-    println!("\n| Matrix | Starting again | Adding five arms | Ratio | Retiring the winner |");
+    print_headings(
+        1,
+        "Matrix | Starting again | Adding five arms | Ratio | Retiring the winner",
+    );
+    let mut ratios = Vec::new();
     for matrix in matrices {
         // The scores that a finished study of all but `late` random arms takes after `change`.
         let cost_of = |late: usize, seed: u64, change: &dyn Fn(&mut Study<_>)| -> f64 {
@@ -298,7 +444,7 @@ fn print_changes(matrices: &[Matrix]) {
                 study.progress().told as f64
             };
             let problem = Problem::bounded(arms.len() - late, 0.0, 1.0);
-            let problem = problem.shared_examples(matrix.examples());
+            let problem = problem.shared_examples(matrix.examples()).repeatable();
             let mut study = Study::new(with_confidence(DELTA), problem, seed).unwrap();
             let before = finish(&mut study);
             change(&mut study);
@@ -317,7 +463,12 @@ fn print_changes(matrices: &[Matrix]) {
         });
         let (name, ratio) = (&matrix.name, adding.over(again));
         println!("| {name} | {again:.0} | {adding:.0} | {ratio} | {retiring:.0} |");
+        ratios.push(ratio);
     }
+    println!(
+        "| *geometric mean* | | | {} | |",
+        Average::geometric(&ratios)
+    );
 }
 
 fn main() {
@@ -329,7 +480,11 @@ fn main() {
     }
     let parts = [
         ("budget", print_budget as fn(&[Matrix])),
+        ("regret", print_regret),
         ("confidence", print_confidence),
+        ("repeats", print_repeats),
+        ("sampled", print_sampled),
+        ("rows", print_rows),
         ("questions", print_questions),
         ("changes", print_changes),
     ];
