@@ -1,14 +1,18 @@
 //! What a monitor needs to certify, how often it errs under drift, and the gaps of a run.
 //!
-//! Name any of `service`, `drift`, `models`, `time`, `gaps` and `epsilons` to print only those tables.
+//! Name any of `service`, `peer`, `drift`, `models`, `time`, `gaps` and `epsilons` to print only
+//! those tables.
 
+#[path = "support/average.rs"]
+mod average;
 mod support;
 #[path = "../tests/monitor/traffic.rs"]
 mod traffic;
 
+use average::{Average, print_geometric, print_headings};
 use bestarm::prelude::*;
 use rand::RngExt;
-use rand_distr::{ChiSquared, StandardNormal};
+use rand_distr::{Binomial, ChiSquared, LogNormal, StandardNormal};
 use support::{MU1, MU2, rng};
 use traffic::{CHASE, Curve, FALL, FLAT, Feed, RISE, SPIKE, STEP, Service, WEEK, deal};
 
@@ -17,17 +21,15 @@ const SEEDS: u64 = 200;
 
 /// The mean of `pulls` over the seeds, with its standard error.
 fn average(pulls: impl Fn(u64) -> u64) -> String {
-    let pulls: Vec<f64> = (0..SEEDS).map(|seed| pulls(seed) as f64).collect();
-    let summary = Summary::of(&pulls).unwrap();
-    let error = (summary.variance() / SEEDS as f64).sqrt();
-    format!("{:.0} ± {error:.0}", summary.mean())
+    format!("{:.0}", Average::of(SEEDS, |seed| pulls(seed) as f64))
 }
 
 fn print_service() {
     let rare = [0.004, 0.003, 0.0025, 0.002, 0.002, 0.0015, 0.001, 0.001];
     let needle = one_ahead(30, 0.1, 0.5);
-    println!(
-        "\n| Rates | Period | By period | Cumulative, even split | Stationary | Stationary, common cutoff |"
+    print_headings(
+        1,
+        "Rates | Period | By period | Cumulative, even split | Stationary | Stationary, common cutoff",
     );
     for (name, rates, visitors) in [
         ("0.11, 0.10", &[0.11, 0.1][..], 2_000),
@@ -51,6 +53,73 @@ fn print_service() {
     }
 }
 
+/// The visitors to a certificate, with a review after every 20,000, and whether it is for the variant.
+///
+/// 5% of the control's visitors buy, and the variant's rate is higher by `lift`. With a `cap` the
+/// reward is the order's clipped value, which is log-normal with a median of 40 and a sigma of 1.2.
+fn shop(monitor: Monitor, lift: f64, cap: Option<f64>, seed: u64) -> (f64, bool) {
+    const VISITORS: u64 = 20_000;
+    let (mut rng, mut periods) = (rng(seed), Vec::new());
+    let order = LogNormal::new(40f64.ln(), 1.2).unwrap();
+    loop {
+        let review = monitor.review_periods(&periods).unwrap();
+        if review.is_certified() {
+            let visitors = periods.len() as u64 * VISITORS;
+            return (visitors as f64, review.selected() == [1]);
+        }
+        let counts = deal(VISITORS, review.split(), &mut rng);
+        let rows = [0, 1].map(|arm| {
+            let rate = 0.05 * [1.0, 1.0 + lift][arm];
+            let buyers = rng.sample(Binomial::new(counts[arm], rate).unwrap());
+            let Some(cap) = cap else {
+                return Totals::binary(buyers, counts[arm]);
+            };
+            let values = (0..buyers).map(|_| rng.sample(order).min(cap));
+            let (sum, squares) = values.fold((0.0, 0.0), |(sum, squares), value| {
+                (sum + value, squares + value * value)
+            });
+            from_sums((counts[arm], sum, squares))
+        });
+        periods.push(PeriodTotals::new(review.split(), rows));
+    }
+}
+
+/// Beside GrowthBook's sequential test. Its medians were measured separately on the same cases, with
+/// `SequentialTwoSidedTTest` of gbstats 0.8.0 at its defaults, over 2,000 runs of an even split.
+fn print_peer() {
+    const RUNS: u64 = 1_000;
+    let headings =
+        format!("Case | Median visitors: `Monitor` | Wrong runs of {RUNS} | gbstats | Ratio");
+    print_headings(1, &headings);
+    let mut ratios = Vec::new();
+    for (name, lift, cap, (mean, error)) in [
+        ("Conversion of 5%, lifted by 5%", 0.05, None, (360e3, 5e3)),
+        (
+            "Revenue lifted by 8%, clipped at 200",
+            0.08,
+            Some(200.0),
+            (300e3, 5e3),
+        ),
+        (
+            "The same, clipped at 20,000",
+            0.08,
+            Some(20e3),
+            (680e3, 15e3),
+        ),
+    ] {
+        let problem = cap.map_or(Problem::binary(2), |cap| Problem::new(2).clipped(0.0, cap));
+        let (monitor, peer) = (Monitor::new(problem, DELTA), Average { mean, error });
+        let runs = (0..RUNS).map(|seed| shop(monitor, lift, cap, seed));
+        let (visitors, verdicts): (Vec<f64>, Vec<bool>) = runs.unzip();
+        let wrong = verdicts.iter().filter(|&&is_right| !is_right).count();
+        let median = Average::median(visitors);
+        let ratio = median.over(peer);
+        println!("| {name} | {median:.0} | {wrong} | {peer:.0} | {ratio} |");
+        ratios.push(ratio);
+    }
+    print_geometric(3, &[ratios]);
+}
+
 /// Arms at `rate`, of which the first is better by `lift`.
 fn one_ahead(arms: usize, rate: f64, lift: f64) -> Vec<f64> {
     let mut rates = vec![rate; arms];
@@ -61,8 +130,9 @@ fn one_ahead(arms: usize, rate: f64, lift: f64) -> Vec<f64> {
 /// Days with a three-day window. Runs go on to a certificate, so that pulls can be compared.
 fn print_drift() {
     let real = support::drift_curves();
-    println!(
-        "\n| Arms, rate, lift, visitors a day | Curve | Wrong | Pulls | Over flat | Wrong if declared stationary |"
+    print_headings(
+        2,
+        "Arms, rate, lift, visitors a day | Curve | Wrong | Pulls | Over flat | Wrong if declared stationary",
     );
     for (arms, rate, lift, visitors) in [
         (4, 0.05, 0.02, 960_000),
@@ -157,7 +227,7 @@ fn normal_pulls(problem: Problem, feed: Feed, seed: u64) -> u64 {
 }
 
 fn print_models() {
-    println!("\n| Model | By period | Cumulative, even split | Stationary |");
+    print_headings(1, "Model | By period | Cumulative, even split | Stationary");
     for (name, problem) in [
         ("bounded, 0 to 20", Problem::bounded(2, 0.0, 20.0)),
         ("subgaussian", Problem::subgaussian(2, 1.0)),
@@ -174,7 +244,7 @@ fn print_models() {
 }
 
 fn print_time() {
-    println!("\n| Arms | Periods | ns for each row | If stationary |");
+    print_headings(1, "Arms | Periods | ns for each row | If stationary");
     for (arms, periods) in [(10, 1), (10, 28), (10_000, 1), (10_000, 28)] {
         let row = |arm: usize| Totals::new(10_000, 0.3 + 0.1 * arm as f64 / arms as f64, 0.05);
         let totals: Vec<Totals> = (0..arms).map(row).collect();
@@ -192,8 +262,9 @@ fn print_time() {
 
 /// How wide a run's gap is, and how often it misses, beside that of the same run's totals.
 fn print_gaps() {
-    println!(
-        "\n| Door | Curve | Width of the gap | From totals | Gap misses | Lift misses | From totals |"
+    print_headings(
+        2,
+        "Door | Curve | Width of the gap | From totals | Gap misses | Lift misses | From totals",
     );
     let (rates, pulls) = ([0.33, 0.3, 0.3, 0.27], 20_000);
     let doors = [
@@ -242,7 +313,10 @@ fn print_gaps() {
 
 /// The certified epsilon after 1,000 pulls an arm, of coins spread evenly from 0.2 to 0.8.
 fn print_epsilons() {
-    println!("\n| Arms | Top | Epsilon | ns for each arm | Epsilon if stationary |");
+    print_headings(
+        1,
+        "Arms | Top | Epsilon | ns for each arm | Epsilon if stationary",
+    );
     for (arms, top) in [
         (10, 1),
         (100, 1),
@@ -274,8 +348,9 @@ fn main() {
         .skip(1)
         .filter(|it| !it.starts_with('-'))
         .collect();
-    let tables: [(&str, fn()); 6] = [
+    let tables: [(&str, fn()); 7] = [
         ("service", print_service),
+        ("peer", print_peer),
         ("drift", print_drift),
         ("models", print_models),
         ("time", print_time),
