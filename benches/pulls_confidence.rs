@@ -1,10 +1,14 @@
 //! The pulls that a certificate of the best arm takes.
 //!
 //! `cargo bench --bench pulls_confidence` prints three tables; name `exact`, `epsilon` or `real`
-//! after `--` for one of them. The last needs `BESTARM_DATA`.
+//! after `--` for one of them. The last needs `BESTARM_DATA`. *Pulls* is the mean for
+//! `with_confidence`, and the columns after it are ratios to that.
 
+#[path = "support/average.rs"]
+mod average;
 mod support;
 
+use average::Average;
 use bestarm::arm::Finite;
 use bestarm::complexity::Gaps;
 use bestarm::concentration::{RewardFamily, bernoulli_kl};
@@ -32,30 +36,28 @@ fn main() {
     for (name, section) in sections {
         if named.is_empty() || named.iter().any(|word| word == name) {
             println!(
-                "| Instance | Arms | `with_confidence` | 0.1.0 | Default | `.stationary()` | Published | Heuristic | Lower bound |"
+                "| Instance | Arms | Pulls | `.stationary()` | Published | Heuristic | Lower bound |"
             );
-            println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+            println!("|---|--:|--:|--:|--:|--:|--:|");
             section(&mut Table::default());
             println!();
         }
     }
 }
 
-/// One row's question, and the mean pulls that release 0.1.0 took on it.
+/// One row's question.
 #[derive(Clone, Copy)]
 struct Case<'a> {
     name: &'a str,
     delta: f64,
     epsilon: f64,
-    released: f64,
 }
 
-fn case(name: &str, released: f64) -> Case<'_> {
+fn case(name: &str) -> Case<'_> {
     Case {
         name,
         delta: 0.1,
         epsilon: 0.0,
-        released,
     }
 }
 
@@ -64,23 +66,24 @@ fn pulls<I: Instance>(
     algorithm: &impl Algorithm,
     runs: u64,
     instance: impl Fn(&mut Xoshiro256PlusPlus) -> I,
-) -> Option<Summary> {
+) -> Option<Average> {
     let run = |seed: u64| -> Option<f64> {
         let mut rng = support::rng(seed);
         let outcome = algorithm.run(&mut instance(&mut rng), &mut rng).ok()?;
         assert!(outcome.is_certified());
         Some(outcome.pulls() as f64)
     };
-    Summary::of(&(0..runs).map(run).collect::<Option<Vec<f64>>>()?).ok()
+    let pulls: Vec<f64> = (0..runs).map(run).collect::<Option<_>>()?;
+    Some(Average::of_values(&pulls))
 }
 
-/// The rows so far, as ratios to release 0.1.0.
+/// The rows so far, as ratios to `with_confidence`.
 #[derive(Default)]
-struct Table(Vec<[Option<f64>; 5]>);
+struct Table(Vec<[Option<Average>; 4]>);
 
-fn cells(ratios: [Option<f64>; 5]) -> String {
+fn cells(ratios: [Option<Average>; 4]) -> String {
     let cell =
-        |ratio: Option<f64>| -> String { ratio.map_or(String::new(), |it| format!("{it:.2}")) };
+        |ratio: Option<Average>| -> String { ratio.map_or(String::new(), |it| format!("{it:.2}")) };
     ratios.map(cell).join(" | ")
 }
 
@@ -96,7 +99,6 @@ impl Table {
             name,
             delta,
             epsilon,
-            released,
         } = case;
         let arms = instance(&mut support::rng(0)).problem().arms();
         let runs = (40_000 / arms as u64).clamp(20, 4_000);
@@ -108,27 +110,24 @@ impl Table {
             pulls(&published, runs.div_ceil(4), &instance),
             pulls(&published.heuristic(), runs.div_ceil(2), &instance),
         ];
-        let [stationary, published, heuristic] = others.map(|pulls| pulls.map(|it| it.mean()));
-        let bound = time.map(|time| time * bernoulli_kl(delta, 1.0 - delta).unwrap());
-        let means = [Some(ours.mean()), stationary, published, heuristic, bound];
-        let ratios = means.map(|mean| mean.map(|mean| mean / released));
-        let error = (ours.variance() / runs as f64).sqrt();
-        println!(
-            "| {name} | {arms} | {:.0} ± {error:.0} | {released} | {} |",
-            ours.mean(),
-            cells(ratios)
-        );
+        let [stationary, published, heuristic] = others;
+        let bound = time.map(|time| Average {
+            mean: time * bernoulli_kl(delta, 1.0 - delta).unwrap(),
+            error: 0.0,
+        });
+        let ratios = [stationary, published, heuristic, bound].map(|it| Some(it?.over(ours)));
+        println!("| {name} | {arms} | {ours:.0} | {} |", cells(ratios));
         self.0.push(ratios);
     }
 
     /// Prints the geometric means of the rows since the last, in the columns that have no gaps.
     fn conclude(&mut self) {
-        let mean = |column: usize| -> Option<f64> {
-            let logs: Option<f64> = self.0.iter().map(|row| row[column].map(f64::ln)).sum();
-            Some((logs? / self.0.len() as f64).exp())
+        let mean = |column: usize| -> Option<Average> {
+            let ratios: Option<Vec<Average>> = self.0.iter().map(|row| row[column]).collect();
+            Some(Average::geometric(&ratios?))
         };
         println!(
-            "| *geometric mean* | | | | {} |",
+            "| *geometric mean* | | | {} |",
             cells(std::array::from_fn(mean))
         );
         self.0.clear();
@@ -209,35 +208,32 @@ fn real_counts(stem: &str) -> Option<Counts> {
 }
 
 fn exact(table: &mut Table) {
-    table.coins(case("coins at 2% and 1%", 5_009.0), &[0.02, 0.01]);
-    table.coins(case("mu1", 5_401.0), &MU1);
-    table.coins(case("mu2", 1_845.0), &MU2);
+    table.coins(case("coins at 2% and 1%"), &[0.02, 0.01]);
+    table.coins(case("mu1"), &MU1);
+    table.coins(case("mu2"), &MU2);
+    table.coins(case("coins at 95%, 93% and 90%"), &[0.95, 0.93, 0.9]);
+    table.coins(case("ABM 1"), &abm_benchmarks()[0].means);
+    table.parametric(case("alpha(10)"), &alpha(10));
+    table.parametric(case("alpha(100)"), &alpha(100));
     table.coins(
-        case("coins at 95%, 93% and 90%", 5_939.0),
-        &[0.95, 0.93, 0.9],
-    );
-    table.coins(case("ABM 1", 9_041.0), &abm_benchmarks()[0].means);
-    table.parametric(case("alpha(10)", 319.0), &alpha(10));
-    table.parametric(case("alpha(100)", 7_558.0), &alpha(100));
-    table.coins(
-        case("wide", 101_020.0),
+        case("wide"),
         &polynomial_gaps(1_000, 0.9, 0.8, 0.6).unwrap(),
     );
     table.coins(
-        case("50% over equal arms at 40%", 278_131.0),
+        case("50% over equal arms at 40%"),
         &slippage(1_000, 0.5, 0.1).unwrap(),
     );
     let certain = Case {
         delta: 0.05,
-        ..case("100% over equal arms at 98%, delta 0.05", 391_087.0)
+        ..case("100% over equal arms at 98%, delta 0.05")
     };
     table.coins(certain, &slippage(200, 1.0, 0.02).unwrap());
     table.conclude();
 
-    table.coins(case("coins at 0.6% and 0.5%", 168_886.0), &[0.006, 0.005]);
-    table.coins(case("coins at 90% and 10%", 14.0), &[0.9, 0.1]);
+    table.coins(case("coins at 0.6% and 0.5%"), &[0.006, 0.005]);
+    table.coins(case("coins at 90% and 10%"), &[0.9, 0.1]);
     let close = Bandit::gaussian(&[0.002, 0.0], 1.0).unwrap();
-    table.parametric(case("normal, gap 0.002 sigma", 12_119_564.0), &close);
+    table.parametric(case("normal, gap 0.002 sigma"), &close);
     let narrow = |mean: f64| {
         (-5..=5)
             .map(|step| (mean + 0.02 * f64::from(step), 1))
@@ -245,7 +241,7 @@ fn exact(table: &mut Table) {
     };
     let scores = [0.52, 0.5, 0.48].map(narrow).into();
     table.bounded(
-        case("scores 0.52, 0.5, 0.48, each ± 0.1", 823.0),
+        case("scores 0.52, 0.5, 0.48, each ± 0.1"),
         &scores,
         (0.0, 1.0),
     );
@@ -253,19 +249,19 @@ fn exact(table: &mut Table) {
 }
 
 fn epsilon(table: &mut Table) {
-    let case = |name, released| Case {
+    let case = |name: &'static str| Case {
         delta: 0.05,
         epsilon: 0.1,
-        ..case(name, released)
+        ..case(name)
     };
-    let normal = |table: &mut Table, arms: usize, released: [f64; 3]| {
+    let normal = |table: &mut Table, arms: usize| {
         let shapes = [
             ("slip", 0.1, 0.0),
             ("equal", 0.0, 0.0),
             ("spread", 0.0, 0.2),
         ];
-        for ((name, lead, spread), released) in shapes.into_iter().zip(released) {
-            table.row(case(name, released), None, |rng| {
+        for (name, lead, spread) in shapes {
+            table.row(case(name), None, |rng| {
                 let mean = |arm: usize| {
                     lead * f64::from(arm == 0) + spread * rng.sample::<f64, _>(StandardNormal)
                 };
@@ -273,53 +269,49 @@ fn epsilon(table: &mut Table) {
             });
         }
     };
-    normal(table, 2, [857.0, 1_676.0, 624.0]);
-    normal(table, 10, [6_038.0, 14_423.0, 3_160.0]);
-    for (name, lead, released) in [
-        ("slip, variance unknown", 0.1, 1_585.0),
-        ("equal, variance unknown", 0.0, 3_894.0),
+    normal(table, 2);
+    normal(table, 10);
+    for (name, lead) in [
+        ("slip, variance unknown", 0.1),
+        ("equal, variance unknown", 0.0),
     ] {
-        table.row(case(name, released), None, |_| {
+        table.row(case(name), None, |_| {
             Bandit::gaussian(&[lead, 0.0], 1.0).unwrap().gaussian()
         });
     }
-    for (name, best, released) in [
-        ("slip, coins at 10%, epsilon 0.01", 0.11, 8_404.0),
-        ("equal, coins at 10%, epsilon 0.01", 0.1, 16_437.0),
+    for (name, best) in [
+        ("slip, coins at 10%, epsilon 0.01", 0.11),
+        ("equal, coins at 10%, epsilon 0.01", 0.1),
     ] {
         let case = Case {
             epsilon: 0.01,
-            ..case(name, released)
+            ..case(name)
         };
         table.row(case, None, |_| Bandit::bernoulli(&[best, 0.1]).unwrap());
     }
     table.conclude();
-    normal(table, 100, [47_059.0, 158_601.0, 11_042.0]);
-    normal(table, 1_000, [445_000.0, 1_719_000.0, 41_000.0]);
+    normal(table, 100);
+    normal(table, 1_000);
     table.conclude();
 }
 
 fn real(table: &mut Table) {
-    for (stem, released) in [
-        ("obd_all_prior", 12_757_586.0),
-        ("llm_mbpp_plus", 658_961.0),
-        ("prompts_rhyming", 50_581.0),
-    ] {
-        support::real(stem).inspect(|instance| table.parametric(case(stem, released), instance));
+    for stem in ["obd_all_prior", "llm_mbpp_plus", "prompts_rhyming"] {
+        support::real(stem).inspect(|instance| table.parametric(case(stem), instance));
     }
     let tied = Case {
         epsilon: 0.02,
-        ..case("prompts_homophones, epsilon 0.02", 54_239.0)
+        ..case("prompts_homophones, epsilon 0.02")
     };
     support::real("prompts_homophones")
         .inspect(|instance| table.row(tied, None, |_| instance.clone()));
-    for (stem, released, range) in [
-        ("translation_mqm", 28_123.0, (-25.0, 0.0)),
-        ("caption_509_round2", 7_215.0, (0.0, 1.0)),
-        ("caption_690", 196_745.0, (0.0, 1.0)),
-        ("caption_627", 86_739.0, (0.0, 1.0)),
+    for (stem, range) in [
+        ("translation_mqm", (-25.0, 0.0)),
+        ("caption_509_round2", (0.0, 1.0)),
+        ("caption_690", (0.0, 1.0)),
+        ("caption_627", (0.0, 1.0)),
     ] {
-        real_counts(stem).inspect(|counts| table.bounded(case(stem, released), counts, range));
+        real_counts(stem).inspect(|counts| table.bounded(case(stem), counts, range));
     }
     if !table.0.is_empty() {
         table.conclude();
