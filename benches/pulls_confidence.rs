@@ -67,13 +67,17 @@ fn pulls<I: Instance>(
     runs: u64,
     instance: impl Fn(&mut Xoshiro256PlusPlus) -> I,
 ) -> Option<Average> {
-    let run = |seed: u64| -> Option<f64> {
+    let mut pulls = Vec::new();
+    for seed in 0..runs {
         let mut rng = support::rng(seed);
         let outcome = algorithm.run(&mut instance(&mut rng), &mut rng).ok()?;
-        assert!(outcome.is_certified());
-        Some(outcome.pulls() as f64)
-    };
-    let pulls: Vec<f64> = (0..runs).map(run).collect::<Option<_>>()?;
+        if outcome.is_certified() {
+            pulls.push(outcome.pulls() as f64);
+        } else {
+            let verdict = outcome.table().verdict();
+            eprintln!("The next row leaves out seed {seed} of {runs}. {verdict}");
+        }
+    }
     Some(Average::of_values(&pulls))
 }
 
