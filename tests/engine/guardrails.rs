@@ -342,9 +342,10 @@ fn the_control_of_a_guardrail_cannot_be_retired() {
     );
 }
 
-/// The better seller has this `rate` of refunds, which go with sales or against them.
+/// The better seller has this `rate` of refunds, which are exactly its sales or exactly the rest.
 fn at_the_bar(rate: f64, is_opposed: bool, ticket: Ticket, rng: &mut Rng) -> (bool, bool) {
-    let [sales, refunds] = [[0.1, 0.05], [0.8, rate]][ticket.arm()];
+    let most = if is_opposed { 1.0 - rate } else { rate };
+    let [sales, refunds] = [[0.05, 0.05], [most, rate]][ticket.arm()];
     let luck: f64 = rng.random();
     (
         luck < sales,

@@ -6,7 +6,7 @@ use bestarm::prelude::*;
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::{Binomial, StandardNormal};
-use std::fmt::{Debug, Display};
+use std::fmt::Display;
 
 pub type Rng = Xoshiro256PlusPlus;
 
@@ -48,6 +48,18 @@ pub fn finish<A: Algorithm, T: Reward<K>, K>(
     study.outcome()
 }
 
+/// Serves one cycle of a week. `reward` is told the day, from 0 to 6.
+pub fn serve_week<A: Algorithm, T: Reward<K>, K>(
+    study: &mut Study<A>,
+    visitors_a_day: u64,
+    mut reward: impl FnMut(usize, Ticket) -> T,
+) {
+    for day in 0..7 {
+        serve(study, visitors_a_day, |ticket| reward(day, ticket));
+    }
+    study.end_cycle().unwrap();
+}
+
 /// A whole study, whose rewards have a generator of their own.
 #[track_caller]
 pub fn play<A: Algorithm, T: Reward<K>, K>(
@@ -60,45 +72,67 @@ pub fn play<A: Algorithm, T: Reward<K>, K>(
     finish(&mut study, |ticket| reward(ticket, &mut rng))
 }
 
+/// The totals of `count` rewards.
+pub fn totals(count: u64, mut reward: impl FnMut() -> f64) -> Totals {
+    let rewards: Vec<f64> = (0..count).map(|_| reward()).collect();
+    Summary::of(&rewards).unwrap().into()
+}
+
+/// How many of so many `visitors` each arm gets, by a draw for each.
+pub fn assign(visitors: u64, split: &[f64], rng: &mut Rng) -> Vec<u64> {
+    let mut left = visitors;
+    let draw = |arm: usize| {
+        let part = split[arm] / split[arm..].iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let count = rng.sample(Binomial::new(left, part.min(1.0)).unwrap());
+        left -= count;
+        count
+    };
+    (0..split.len()).map(draw).collect()
+}
+
 /// Follows the suggested split for up to so many `periods`, and returns the first review that is
-/// certified, or the last. `rates` maps a period and an arm to a rate for each metric.
-pub fn follow<X: bestarm::MaybeConstraints, const METRICS: usize>(
+/// certified, or the last. `rows` maps a period, an arm and its pulls to totals for each metric.
+pub fn follow_rows<X: bestarm::MaybeConstraints>(
     monitor: &Monitor<X>,
     (arms, periods, visitors): (usize, usize, u64),
     seed: u64,
-    rates: impl Fn(usize, usize) -> [f64; METRICS],
-) -> Review {
+    mut rows: impl FnMut(usize, usize, u64, &mut Rng) -> Vec<Totals>,
+) -> bestarm::Result<Review> {
     let (mut split, mut rng) = (vec![1.0 / arms as f64; arms], rng(seed));
-    let mut tables = [const { Vec::new() }; METRICS];
+    let mut tables: Vec<Vec<PeriodTotals>> = Vec::new();
     for period in 0.. {
-        let (mut left, mut counts) = (visitors, Vec::new());
-        for arm in 0..arms {
-            let part = split[arm] / split[arm..].iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            counts.push(rng.sample(Binomial::new(left, part.min(1.0)).unwrap()));
-            left -= counts[arm];
-        }
+        let counts = assign(visitors, &split, &mut rng);
+        let rows = Vec::from_iter((0..arms).map(|arm| rows(period, arm, counts[arm], &mut rng)));
+        tables.resize(rows[0].len(), Vec::new());
         for (metric, table) in tables.iter_mut().enumerate() {
-            let row = |arm: usize| tosses(counts[arm], rates(period, arm)[metric], &mut rng);
-            let rows: Vec<Totals> = (0..arms).map(row).collect();
-            table.push(PeriodTotals::new(split.clone(), rows));
+            let column = Vec::from_iter(rows.iter().map(|row| row[metric]));
+            table.push(PeriodTotals::new(split.clone(), column));
         }
-        let review = monitor.review_metrics(&tables).unwrap();
+        let review = monitor.review_metrics(&tables)?;
         if review.is_certified() || period + 1 == periods {
-            return review;
+            return Ok(review);
         }
         split = review.split().to_vec();
     }
     unreachable!()
 }
 
+/// The same for coins. `rates` maps a period and an arm to a rate for each metric.
+pub fn follow<X: bestarm::MaybeConstraints, const METRICS: usize>(
+    monitor: &Monitor<X>,
+    traffic: (usize, usize, u64),
+    seed: u64,
+    rates: impl Fn(usize, usize) -> [f64; METRICS],
+) -> Review {
+    let rows = |period, arm, count, rng: &mut Rng| {
+        Vec::from(rates(period, arm).map(|rate| tosses(count, rate, rng)))
+    };
+    follow_rows(monitor, traffic, seed, rows).unwrap()
+}
+
 /// Whether an arm of this `rate` passes `example`, in a table that is the same on every call.
 pub fn passes(salt: usize, example: usize, rate: f64) -> bool {
     rng((salt as u64) << 32 | example as u64).random_bool(rate)
-}
-
-pub fn sorted(mut arms: Vec<usize>) -> Vec<usize> {
-    arms.sort_unstable();
-    arms
 }
 
 /// In how many of so many seeded `runs` something `happens`.
@@ -131,7 +165,7 @@ pub fn assert_says(text: impl Display, words: &[&str]) {
 }
 
 #[track_caller]
-pub fn assert_refused<T: Debug>(result: bestarm::Result<T>, words: &[&str]) {
+pub fn assert_refused<T>(result: bestarm::Result<T>, words: &[&str]) {
     match result {
         Ok(_) => panic!("accepted, and not refused with {words:?}"),
         Err(error) => assert_says(error, words),

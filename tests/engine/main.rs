@@ -3,6 +3,18 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod agreement;
 mod cheapest;
+mod claims;
+mod costs;
+mod cycles;
 mod guardrails;
 mod harness;
+mod load;
+mod normality;
+mod order;
+mod outages;
+mod predictions;
+mod repeats;
+mod reversals;
+mod seen_examples;
