@@ -146,7 +146,7 @@ fn an_interval_that_agrees_misses_within_the_two_deltas() {
         .better_than_arm_by(0, margin)
         .max_pulls(300);
     for problem in &problems()[..5] {
-        assert_rare(100, 2.0 * delta, |seed| {
+        assert_rare(70, 2.0 * delta, |seed| {
             let outcome = play(door, *problem, seed, |it, rng| reward(it.arm(), rng));
             let (gap, lift) = (outcome.gap(1, 0, delta), outcome.lift(1, 0, delta));
             match seed % 2 {

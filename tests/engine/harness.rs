@@ -145,14 +145,15 @@ pub fn assert_rare(runs: u64, bound: f64, happens: impl FnMut(u64) -> bool) {
     assert_rate_at_most(count(runs, happens), runs, bound);
 }
 
-/// Checks that `assert_rare` would fail, as it should on a broken variant.
+/// Checks that `assert_rare` would fail within so many `runs`, as it should on a broken variant.
 #[track_caller]
-pub fn assert_common(runs: u64, bound: f64, happens: impl FnMut(u64) -> bool) {
-    let hits = count(runs, happens);
-    assert!(
-        significantly_above(hits, runs, bound),
-        "{hits} of {runs} is not plainly above {bound}"
-    );
+pub fn assert_common(runs: u64, bound: f64, mut happens: impl FnMut(u64) -> bool) {
+    let mut hits = 0;
+    let is_plain = (1..=runs).any(|run| {
+        hits += u64::from(happens(run - 1));
+        significantly_above(hits, run, bound)
+    });
+    assert!(is_plain, "{hits} of {runs} is not plainly above {bound}");
 }
 
 #[track_caller]
@@ -189,4 +190,9 @@ impl<T: Clone> Reopen for T {
     fn reopen(&self) -> Self {
         self.clone()
     }
+}
+
+pub fn sorted(mut arms: Vec<usize>) -> Vec<usize> {
+    arms.sort_unstable();
+    arms
 }

@@ -4,8 +4,10 @@
 mod support;
 
 mod agreement;
+mod cases;
 mod cheapest;
 mod claims;
+mod conformance;
 mod costs;
 mod cycles;
 mod guardrails;
@@ -18,3 +20,4 @@ mod predictions;
 mod repeats;
 mod reversals;
 mod seen_examples;
+mod validity;

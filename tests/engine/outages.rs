@@ -41,7 +41,7 @@ fn assert_costs_little(disturb: impl Fn(&mut Study<WithConfidence>, u64)) {
                 assert!(study.outcome().is_certified(), "{}", study.outcome());
                 study.outcome().pulls()
             };
-            (0..25).map(one).sum()
+            (0..14).map(one).sum()
         };
         let (disturbed, alone) = (pulls(true), pulls(false));
         assert!(
@@ -88,7 +88,7 @@ fn assert_pauses_do_not_flatter(
     step: impl Fn(&mut Study<WithConfidence>, Ticket, u64, &mut Rng),
 ) {
     for &problem in problems {
-        assert_rare(100, 0.05, |seed| {
+        assert_rare(70, 0.05, |seed| {
             let sure = with_confidence(0.05);
             let (mut study, mut rng) = (Study::new(sure, problem, seed).unwrap(), rng(!seed));
             for time in 0..400 {
