@@ -213,3 +213,12 @@ fn the_same_checks_catch_broken_promises() {
         .value();
     assert!(significantly_above(results.errors().hits(), 200, bound));
 }
+
+#[test]
+fn the_bound_is_for_the_plain_question_only() {
+    let (door, gaps) = (with_budget(9_000), Gaps::new(&[0.3, 0.2, 0.1]).unwrap());
+    for other in [door.top(2), door.better_than(0.0), door.least_share(0.1)] {
+        let bound = other.error_bound(&gaps, 1.0);
+        assert!(matches!(bound, Err(Error::ConditionNotMet { .. })));
+    }
+}

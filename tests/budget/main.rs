@@ -5,12 +5,13 @@ mod support;
 
 mod accuracy;
 mod anytime;
+mod bars;
 mod bounds;
-mod changes;
 mod contract;
 mod drift;
 mod index_policies;
-mod questions;
+mod spending;
+mod studies;
 mod with_budget;
 
 use bestarm::algorithm::AnyAlgorithm;

@@ -3,11 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod bars;
 #[cfg(feature = "serde")]
 mod data;
 mod drift;
 mod periods;
-mod questions;
 mod service;
 mod totals;
 mod traffic;

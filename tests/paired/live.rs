@@ -125,3 +125,30 @@ fn a_first_ticket_that_is_answered_last_costs_nothing() {
         one_by_one(with_confidence(0.05), &table, 7)
     );
 }
+
+#[test]
+fn a_capped_race_goes_on_as_if_it_had_never_stopped() {
+    let table = Table::graded(&skills(5, 0.3), 2_000, 0.5, 1);
+    let racing = PairedRacing::new(0.05);
+    let [mut capped, mut whole] =
+        [racing.max_pulls(101), racing].map(|it| Study::new(it, table.problem(), 1).unwrap());
+    assert_eq!(table.finish(&mut capped), 101);
+    assert_eq!(capped.outcome().stop_reason(), StopReason::PullCap);
+    capped.extend(100_000).unwrap();
+    assert_eq!(101 + table.finish(&mut capped), table.finish(&mut whole));
+    assert!(capped.outcome().is_certified());
+}
+
+#[test]
+fn a_paused_leader_is_waited_for_and_nothing_is_wasted() {
+    for examples in [160, 1_000] {
+        let table = Table::graded(&[0.9, 0.8, 0.7, 0.3], examples, 0.1, 1);
+        let mut study = Study::new(with_confidence(1e-6), table.problem(), 1).unwrap();
+        table.score_some(&mut study, 100);
+        study.pause(study.outcome().best()).unwrap();
+        assert!(table.finish(&mut study) < 60 && !study.is_done());
+        (0..4).for_each(|arm| drop(study.resume(arm)));
+        table.finish(&mut study);
+        assert_eq!(study.outcome().certified(), Some(0));
+    }
+}

@@ -3,12 +3,13 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod answers;
 mod budget;
-mod changes;
+mod churn;
 mod gaps;
 mod halving;
 mod live;
-mod questions;
 mod racing;
+mod selection;
 mod tables;
 mod validity;

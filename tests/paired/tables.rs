@@ -131,3 +131,7 @@ pub fn skills(arms: usize, spread: f64) -> Vec<f64> {
     let skill = |arm: usize| 0.7 - spread * arm as f64 / arms as f64;
     (0..arms).map(skill).collect()
 }
+
+pub fn first_arms(table: &Table, arms: usize) -> Problem {
+    Problem::bounded(arms, 0.0, 1.0).shared_examples(table.examples())
+}

@@ -4,8 +4,8 @@
 mod support;
 
 mod answers;
-mod changes;
 mod gaps;
+mod live;
 mod validity;
 
 use bestarm::algorithm::AnyAlgorithm;

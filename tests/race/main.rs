@@ -1,12 +1,13 @@
-//! `with_confidence` on ordinary arms: drift, validity, questions, changes and cost.
+//! `with_confidence` on ordinary arms: drift, validity, ties, steering and cost.
 
 #[path = "../support/mod.rs"]
 mod support;
 
-mod changes;
 mod cost;
 mod drift;
 mod normal;
-mod questions;
+mod selection;
+mod steering;
+mod ties;
 mod traffic;
 mod validity;

@@ -7,7 +7,7 @@ mod algorithms;
 mod allocation;
 mod bounds;
 mod cases;
-mod changes;
+mod door;
 mod engine;
 mod literal;
 mod references;

@@ -7,13 +7,15 @@ mod algorithms;
 mod any_study;
 #[cfg(feature = "async")]
 mod asynchronous;
-mod changes;
 mod delays;
 mod drivers;
 mod failures;
 #[cfg(feature = "serde")]
 mod files;
+mod inputs;
 mod interleaving;
+mod joining;
 mod memory;
+mod refusals;
 mod retiring;
 mod tickets;

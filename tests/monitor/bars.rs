@@ -1,4 +1,4 @@
-//! The top few, a bar and a control.
+//! Margins, ties and the split, at a bar, a control or the edge of the top few.
 
 use crate::support::assert_rate_at_most;
 use crate::traffic::{Feed, Service, WEEK};
@@ -57,31 +57,6 @@ fn each_question_gets_its_answer_under_every_model() {
             );
         }
     }
-}
-
-#[test]
-fn a_verdict_says_what_is_proved() {
-    let monitor = Monitor::new(Problem::binary(4), 0.05);
-    let stationary = Monitor::new(Problem::binary(4).stationary(), 0.05);
-    for (monitor, words) in [
-        (
-            monitor,
-            "Certified after 80000 pulls: arm 1 is the best (delta = 0.05; allows drift",
-        ),
-        (stationary, "assumes no drift"),
-        (monitor.better_than_arm(1), "no arm is better than arm 1"),
-        (monitor.top(2), "not certified"),
-    ] {
-        let verdict = review(monitor).to_string();
-        assert!(verdict.contains(words), "{verdict}");
-    }
-    assert!(
-        monitor
-            .review_periods(&[])
-            .unwrap()
-            .to_string()
-            .starts_with("No rewards")
-    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Arms that join, pause and retire leave the whole study within its delta.
+//! Arms that are added, retired or paused because of the results cost no more than they must.
 
 use crate::support::{assert_rate_at_most, rng, significantly_above};
 use bestarm::prelude::*;
@@ -12,24 +12,6 @@ fn play(study: &mut Study<WithConfidence>, most: u64, mut reward: impl FnMut(usi
         };
         study.tell(ticket, reward(ticket.arm())).unwrap();
     }
-}
-
-#[test]
-fn a_worse_variant_that_joins_as_all_rates_rise_is_not_certified() {
-    let wrong = (0..200).filter(|&seed| {
-        let race = with_confidence(0.05).max_pulls(30_000);
-        let (mut study, mut rng) = (
-            Study::new(race, Problem::binary(2), seed).unwrap(),
-            rng(!seed),
-        );
-        play(&mut study, 5_000, |_| rng.random_bool(0.2));
-        assert_eq!(study.add_arms(1).unwrap(), 2..3);
-        play(&mut study, u64::MAX, |arm| {
-            rng.random_bool(if arm == 2 { 0.39 } else { 0.4 })
-        });
-        study.outcome().certified() == Some(2)
-    });
-    assert_rate_at_most(wrong.count() as u64, 200, 0.05);
 }
 
 /// Each newcomer is a hair better than all before it, so any other certificate is false.
@@ -75,28 +57,6 @@ fn retiring_all_but_the_luckiest_and_unluckiest_proves_nothing() {
         study.outcome().is_certified()
     });
     assert_rate_at_most(wrong.count() as u64, 150, 0.1);
-}
-
-#[test]
-fn a_winner_that_is_retired_leaves_a_certificate_among_the_rest() {
-    const MEANS: [f64; 4] = [0.2, 0.8, 0.6, 0.4];
-    for (top, rest) in [(1, &[2][..]), (2, &[2, 3])] {
-        let race = with_confidence(1e-4).top(top);
-        let (mut study, mut rng) = (Study::new(race, Problem::binary(4), 1).unwrap(), rng(2));
-        play(&mut study, u64::MAX, |arm| rng.random_bool(MEANS[arm]));
-        assert_eq!(study.outcome().best(), 1);
-        study.retire(1).unwrap();
-        assert!(!study.outcome().is_certified());
-        play(&mut study, u64::MAX, |arm| rng.random_bool(MEANS[arm]));
-        let outcome = study.outcome();
-        assert_eq!(
-            (
-                outcome.selected().as_slice(),
-                outcome.guarantee().unwrap().delta
-            ),
-            (rest, 1e-4)
-        );
-    }
 }
 
 #[test]

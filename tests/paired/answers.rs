@@ -1,4 +1,4 @@
-//! The questions of both doors, and what their verdicts are about.
+//! Answers on any table, with ties, few examples and a least share.
 
 use crate::support::{cases, rng};
 use crate::tables::{Table, skills};
@@ -42,31 +42,6 @@ proptest! {
         let outcome = table.run(door, seed);
         prop_assert!(table.is_right(&outcome, top, question, 0.0));
         prop_assert!(outcome.is_exact() || top == arms);
-    }
-}
-
-#[test]
-fn costs_to_minimise_are_compared_in_their_own_sign() {
-    for examples in [100, 2_000] {
-        let seconds = |arm: usize, example: usize| [40, 10, 30, 20][arm] + example % 7;
-        let mut solvers = from_examples(4, examples, seconds)
-            .clipped(0.0, 44.0)
-            .minimize();
-        let mut selected = |algorithm: bestarm::algorithm::AnyAlgorithm| -> Vec<usize> {
-            let outcome = algorithm.run(&mut solvers, &mut rng(1)).unwrap();
-            assert!(
-                outcome
-                    .estimate(1)
-                    .is_some_and(|it| (10.0..=16.0).contains(&it))
-            );
-            outcome.selected()
-        };
-        let (door, budget) = (with_confidence(1e-6), with_budget(100));
-        assert_eq!(selected(door.better_than(28.0).boxed()), [1, 3]);
-        assert_eq!(selected(budget.better_than(28.0).boxed()), [1, 3]);
-        assert_eq!(selected(door.better_than_arm_by(2, 15.0).boxed()), [1]);
-        assert_eq!(selected(budget.better_than_arm_by(2, 15.0).boxed()), [1]);
-        assert!(selected(door.better_than_arm(1).boxed()).is_empty());
     }
 }
 

@@ -1,4 +1,4 @@
-//! A study on a budget that grows, pauses, and is saved on the way.
+//! A budget in a live study: a newcomer under drift, earlier totals, and saving many arms.
 
 use crate::support::{assert_rate_at_most, rng};
 use bestarm::prelude::*;
@@ -27,19 +27,6 @@ fn noisy(means: &[f64], seed: u64) -> impl FnMut(usize) -> f64 {
 }
 
 #[test]
-fn a_finished_study_is_extended_and_takes_a_better_arm() {
-    let means = [0.0, 0.2, -2.0, 0.6];
-    let mut study = Study::new(with_budget(900), Problem::new(3), 1).unwrap();
-    assert_eq!(pull(&mut study, 9_999, noisy(&means, 1)).len(), 900);
-    assert_eq!(study.outcome().best(), 1);
-    study.add_arms(1).unwrap();
-    study.extend(600).unwrap();
-    let arms = pull(&mut study, 9_999, noisy(&means, 2));
-    assert_eq!((arms.len(), study.outcome().best()), (600, 3));
-    assert!(arms.iter().filter(|&&arm| arm == 2).count() < 60);
-}
-
-#[test]
 fn a_worse_arm_that_joins_as_all_rates_rise_does_not_win() {
     const TRIALS: u64 = 150;
     let wins = (0..TRIALS).filter(|&seed| {
@@ -52,22 +39,6 @@ fn a_worse_arm_that_joins_as_all_rates_rise_does_not_win() {
         outcome.best() == 3
     });
     assert_rate_at_most(wins.count() as u64, TRIALS, 0.01);
-}
-
-#[test]
-fn a_paused_leader_is_not_pulled_and_still_wins_and_a_retired_one_does_not() {
-    let means = [1.0, 0.4, 0.0];
-    let mut study = Study::new(with_budget(1_200), Problem::new(3), 1).unwrap();
-    pull(&mut study, 400, noisy(&means, 1));
-    study.pause(0).unwrap();
-    assert!(!pull(&mut study, 400, noisy(&means, 2)).contains(&0));
-    assert_eq!(study.outcome().best(), 0);
-    study.resume(0).unwrap();
-    assert!(pull(&mut study, 200, noisy(&means, 3)).contains(&0));
-    study.retire(0).unwrap();
-    let arms = pull(&mut study, 999, noisy(&means, 4));
-    assert!(arms.len() == 200 && !arms.contains(&0));
-    assert_eq!(study.outcome().best(), 1);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A study by quantile that changes, waits and is saved.
+//! A study by quantile that drifts, waits for results and is saved at every step.
 
 #[cfg(feature = "serde")]
 use crate::support::cases;
@@ -29,25 +29,6 @@ fn a_study_at_its_limit_can_be_extended() {
 }
 
 #[test]
-fn a_verdict_outlives_a_loser_but_not_its_winner_or_a_newcomer() {
-    let mut study = Study::new(with_confidence(1e-6).boxed(), median(4), 0).unwrap();
-    play(&mut study, ALL, &mut ladder);
-    study.retire(0).unwrap();
-    assert_eq!(study.outcome().certified(), Some(3));
-    study.retire(3).unwrap();
-    play(&mut study, ALL, &mut ladder);
-    assert_eq!(study.outcome().certified(), Some(2));
-    study.add_arms(1).unwrap();
-    assert!(!study.is_done());
-    play(&mut study, ALL, &mut ladder);
-    let outcome = study.outcome();
-    assert_eq!(
-        (outcome.certified(), outcome.guarantee().unwrap().delta),
-        (Some(4), 1e-6)
-    );
-}
-
-#[test]
 fn a_worse_arm_that_joins_as_all_rewards_rise_is_not_certified() {
     for door in [
         with_confidence(0.01),
@@ -62,19 +43,6 @@ fn a_worse_arm_that_joins_as_all_rewards_rise_is_not_certified() {
         let outcome = study.outcome();
         assert!(outcome.is_certified() && outcome.best() == 1, "{outcome}");
     }
-}
-
-#[test]
-fn a_paused_arm_is_waited_for_and_its_failed_pull_holds_nothing_back() {
-    let mut study = Study::new(with_confidence(1e-6).boxed(), median(3), 0).unwrap();
-    let failed = study.ask_many(1)[0];
-    study.retry(failed).unwrap();
-    study.pause(failed.arm()).unwrap();
-    let arms = play(&mut study, ALL, &mut ladder);
-    assert!(arms.len() > 50 && !arms.contains(&failed.arm()) && !study.is_done());
-    study.resume(failed.arm()).unwrap();
-    play(&mut study, ALL, &mut ladder);
-    assert_eq!(study.outcome().certified(), Some(2));
 }
 
 #[test]
