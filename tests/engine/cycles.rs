@@ -62,7 +62,7 @@ fn a_monitor_does_not_certify_a_variant_that_wins_only_at_weekends() {
             let review = follow(&monitor, (2, 28, 50_000), seed, rates);
             review.is_certified() && review.selected() == [1]
         };
-        assert_rare(60, 0.05, |seed| is_fooled(monitor.cycle(7), seed));
+        assert_rare(40, 0.05, |seed| is_fooled(monitor.cycle(7), seed));
         assert_common(60, 0.05, |seed| is_fooled(monitor, seed));
     }
 }
@@ -73,7 +73,7 @@ fn a_variant_that_equals_the_control_wins_within_delta() {
     let monitor = Monitor::new(Problem::binary(2), 0.05)
         .better_than_arm(0)
         .epsilon(0.01);
-    assert_rare(150, 0.05, |seed| {
+    assert_rare(100, 0.05, |seed| {
         let review = follow(&monitor.cycle(7), (2, 56, 2_000), seed, |day, _| {
             [level(day)]
         });

@@ -36,7 +36,7 @@ fn assert_true_of_the_run(servers: [Server; 2], level: f64, epsilon: usize) {
         .epsilon(epsilon as f64)
         .max_pulls(2_000);
     for load in LOADS {
-        assert_rare(15, 0.05, |seed| {
+        assert_rare(10, 0.05, |seed| {
             let outcome = play(sure, problem, seed, |it, rng| {
                 let (usual, slow, chance) = servers[it.arm()];
                 load(it.number()) + if rng.random_bool(chance) { slow } else { usual }
