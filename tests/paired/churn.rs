@@ -20,7 +20,7 @@ fn churn<A: Algorithm>(
     let (mut rng, mut flying, mut paid) = (rng(seed), Vec::<Ticket>::new(), BTreeSet::new());
     let problem = first_arms(table, 3);
     let problem = if is_fresh {
-        problem.fresh_examples()
+        problem.fresh_examples().blind_earlier_scores()
     } else {
         problem
     };

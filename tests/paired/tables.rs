@@ -133,5 +133,7 @@ pub fn skills(arms: usize, spread: f64) -> Vec<f64> {
 }
 
 pub fn first_arms(table: &Table, arms: usize) -> Problem {
-    Problem::bounded(arms, 0.0, 1.0).shared_examples(table.examples())
+    Problem::bounded(arms, 0.0, 1.0)
+        .shared_examples(table.examples())
+        .repeatable()
 }
