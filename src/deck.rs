@@ -37,6 +37,7 @@ impl Deck {
     }
 
     /// Whether a loaded deck has exactly these weights.
+    #[cfg(feature = "serde")]
     pub(crate) fn has_weights(&self, weights: impl Iterator<Item = u32>) -> bool {
         let mut sorted = self.cards.clone();
         sorted.sort_unstable();

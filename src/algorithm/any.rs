@@ -76,10 +76,6 @@ impl<S: Search + ?Sized> Search for Box<S> {
         (**self).guardrails()
     }
 
-    fn check_predictions(&self) -> Result<()> {
-        (**self).check_predictions()
-    }
-
     fn is_next_pull_needed(&self) -> bool {
         (**self).is_next_pull_needed()
     }

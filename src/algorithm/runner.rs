@@ -16,8 +16,8 @@ pub(crate) const HAS_CLOCK: bool = cfg!(not(all(target_family = "wasm", target_o
 
 /// Runs one algorithm again and again in the same buffers.
 ///
-/// Once it has seen its largest instance it allocates nothing, and nothing else carries over
-/// from one run to the next.
+/// Once it has seen its largest instance it allocates little or nothing, and nothing else carries
+/// over from one run to the next.
 ///
 /// ```
 /// use bestarm::prelude::*;

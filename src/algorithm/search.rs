@@ -85,14 +85,6 @@ pub trait Search {
         &[]
     }
 
-    /// Checks that its pulls can come with predictions.
-    ///
-    /// # Errors
-    /// If a prediction would mean nothing for its problem.
-    fn check_predictions(&self) -> Result<()> {
-        Ok(())
-    }
-
     /// Makes from 1 to `most` pulls through `evaluate`, one at a time and with none outstanding.
     /// Returns how many, or `None` if it has nothing to ask.
     ///

@@ -79,6 +79,11 @@ pub(crate) trait Evidence {
     /// What arms are chosen by, in standard units.
     fn merit(&self, arm: usize) -> f64;
 
+    /// The mean of an ordinary arm, in standard units, or infinity if there is no telling.
+    fn centre(&self) -> f64 {
+        f64::INFINITY
+    }
+
     /// The lead, in epsilons, that it takes to displace a champion.
     fn loyalty(&self, _epsilon: f64) -> f64 {
         0.0

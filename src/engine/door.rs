@@ -6,7 +6,7 @@ use super::means::FEW_ARMS;
 use super::table::TableSearch;
 use crate::algorithm::{Change, Goal, Pull, Report, Search, Step};
 use crate::confidence::RewardModel;
-use crate::error::{Error, Result, require_intact};
+use crate::error::{Result, require_intact};
 use crate::instance::Setting;
 use crate::outcome::{Constraints, Guarantee, Guardrail, Question, Scope};
 use crate::stats::Summary;
@@ -75,8 +75,8 @@ fn promise_of_totals(roster: &Roster) -> Option<Guarantee> {
 
 /// The same, if they are also the cheaper way.
 fn cheaper_promise(roster: &Roster) -> Option<Guarantee> {
-    let is_cheaper =
-        roster.goal.top > 1 || (roster.goal.epsilon > 0.0 && roster.setting.arms() > FEW_ARMS);
+    let (top, arms) = (roster.goal.top, roster.setting.arms());
+    let is_cheaper = arms > FEW_ARMS && (top > 1 || roster.goal.epsilon > 0.0);
     promise_of_totals(roster).filter(|_| is_cheaper)
 }
 
@@ -161,17 +161,6 @@ impl Search for DoorSearch {
     #[inline]
     fn guardrails(&self) -> &[Guardrail] {
         &self.constraints.guardrails
-    }
-
-    fn check_predictions(&self) -> Result<()> {
-        let problem = self.roster().map(|roster| roster.setting.problem());
-        match problem.filter(|it| it.examples().is_some() || it.quantile_level().is_some()) {
-            None => Ok(()),
-            Some(_) => Err(Error::Unsupported {
-                user: "a problem with shared examples or a quantile",
-                what: "predictions: use `ask`",
-            }),
-        }
     }
 
     #[inline]

@@ -74,6 +74,10 @@ impl Evidence for Metric {
         by_kind!(self, evidence => evidence.merit(arm))
     }
 
+    fn centre(&self) -> f64 {
+        by_kind!(self, evidence => evidence.centre())
+    }
+
     fn loyalty(&self, epsilon: f64) -> f64 {
         by_kind!(self, evidence => evidence.loyalty(epsilon))
     }

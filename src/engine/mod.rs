@@ -29,7 +29,7 @@ mod table;
 pub(crate) mod tuning;
 
 pub(crate) use allocation::{
-    AMPLE_SCREENING, InFlight, SCREENING_PARTS, SMALL_FIELD, shares_for_open_claims,
+    AMPLE_SCREENING, InFlight, SCREENING_PARTS, SMALL_FIELD, Wants, shares_for_open_claims,
 };
 pub(crate) use claim::{Belief, Claim, Evidence};
 pub use door::DoorSearch;

@@ -19,10 +19,6 @@ pub(crate) enum Dealing {
     Paired,
     /// In short rounds, by release 0.2, whose gaps in a range rested on them. They still do, and so
     /// assume as they did then that no mean depends on the order within its round.
-    #[cfg_attr(
-        not(feature = "serde"),
-        expect(dead_code, reason = "only loading makes it")
-    )]
     InheritedRounds,
 }
 
@@ -194,7 +190,7 @@ impl History {
         }
     }
 
-    pub(crate) fn periods(&self) -> impl Iterator<Item = Period<'_>> + Clone {
+    pub(crate) fn periods(&self) -> impl DoubleEndedIterator<Item = Period<'_>> + Clone {
         (0..self.len()).map(|index| self.period(index))
     }
 

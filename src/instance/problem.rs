@@ -176,7 +176,7 @@ impl Problem {
     /// A certificate needs binary, bounded or clipped rewards.
     #[must_use]
     pub fn in_cycles(self) -> Self {
-        self.in_cycles_of(self.cycle.unwrap_or(1))
+        self.in_cycles_of(self.cycle.unwrap_or(usize::MAX))
     }
 
     pub(crate) fn in_cycles_of(self, periods: usize) -> Self {
@@ -224,6 +224,7 @@ impl Problem {
         self.cycle.is_some()
     }
 
+    /// It is `usize::MAX` if the problem has cycles whose periods were never stated.
     pub(crate) fn periods_in_a_cycle(&self) -> Option<usize> {
         self.cycle
     }

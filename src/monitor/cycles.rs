@@ -22,6 +22,11 @@ pub(super) fn whole_periods(
     let subject = "a monitor of cycles";
     require_condition(
         subject,
+        length < usize::MAX,
+        "the periods in one: use `cycle`",
+    )?;
+    require_condition(
+        subject,
         shares == Shares::ByPeriod,
         "totals by period: use `review_periods`",
     )?;

@@ -6,7 +6,7 @@ use super::settings::Shares;
 use super::tabulation::Tabulation;
 use super::{Monitor, PeriodTotals};
 use crate::confidence::Interval;
-use crate::engine::{Evidence, Fold, InFlight, Metric, Roster, shares_for_open_claims};
+use crate::engine::{Evidence, Fold, InFlight, Metric, Roster, Wants, shares_for_open_claims};
 use crate::error::{Error, Result, check_arm, check_delta, require_condition};
 use crate::outcome::{Constraints, Outcome, Scope, StopReason};
 
@@ -120,13 +120,17 @@ impl Review {
             _ if leader.is_none() || !fold.metrics.iter().any(|it| it.scale().is_set()) => {
                 weights.fill(1.0)
             }
-            _ => shares_for_open_claims(
-                &fold.roster,
-                &fold.answer,
-                &fold.metrics,
-                &InFlight::default(),
-                &mut weights,
-            ),
+            _ => {
+                let mut wants = Wants::default();
+                shares_for_open_claims(
+                    &fold.roster,
+                    &fold.answer,
+                    &fold.metrics,
+                    &InFlight::default(),
+                    &mut wants,
+                );
+                weights = wants.by_arm;
+            }
         }
         let is_kept = shares == Shares::Fixed || periods.len() > whole;
         let mean = |arm: usize| -> Interval {

@@ -117,6 +117,7 @@ impl Table<'_> {
             let is_bounded = arm != baseline && place < ROWS_WITH_INTERVALS && !is_retired;
             Line {
                 place,
+                is_selected: place < outcome.report.top,
                 arm,
                 value: outcome.estimate(arm),
                 interval: is_bounded
@@ -124,7 +125,20 @@ impl Table<'_> {
                     .flatten(),
             }
         };
-        ranked.into_iter().map(line).collect()
+        let mut lines: Vec<Line> = ranked.into_iter().map(line).collect();
+        // A margin can select an arm below the control, or leave out one above it.
+        if self.control().is_some() && outcome.report.details.guardrails.is_empty() {
+            let places: Vec<usize> = lines.iter().map(|line| line.place).collect();
+            let score = |line: &Line| -> f64 {
+                let value = line
+                    .value
+                    .filter(|_| !outcome.report.standings[line.arm].is_retired());
+                value.map_or(f64::MIN, |it| outcome.problem.orient_value(it))
+            };
+            lines.sort_by(|a, b| score(b).total_cmp(&score(a)));
+            (lines.iter_mut().zip(places)).for_each(|(line, place)| line.place = place);
+        }
+        lines
     }
 
     fn columns(&self, lines: &[Line]) -> Vec<Column> {
@@ -209,7 +223,7 @@ impl Table<'_> {
         } else if let Some(found) = guardrails.find(|it| it.doubtful.binary_search(arm).is_ok()) {
             format!("may fail {}", label_of(found))
         } else if (report.question != Question::Best || !report.details.guardrails.is_empty())
-            && line.place < report.top
+            && line.is_selected
         {
             "selected".to_owned()
         } else {
@@ -298,6 +312,7 @@ fn label_of(found: &GuardrailReport) -> String {
 struct Line {
     /// In the ranking, from 0.
     place: usize,
+    is_selected: bool,
     arm: usize,
     value: Option<f64>,
     interval: Option<Interval>,

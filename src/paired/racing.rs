@@ -148,10 +148,6 @@ impl Search for PairedRacingSearch {
         by_rule!(&mut self.0, search => search.withdraw(pull))
     }
 
-    fn check_predictions(&self) -> Result<()> {
-        by_rule!(&self.0, search => search.check_predictions())
-    }
-
     fn is_next_pull_needed(&self) -> bool {
         by_rule!(&self.0, search => search.is_next_pull_needed())
     }

@@ -134,7 +134,7 @@ impl<T: Parts> Search for Engine<T> {
     #[inline(always)]
     fn tell(&mut self, pull: Pull, rewards: &Summary) {
         let arm = pull.arm;
-        if !self.tally.record_tell(pull, rewards)
+        if !self.tally.record_tell(pull, rewards, T::ACCEPTS_CHANGES)
             || !self.verdict.is_empty()
             || !self.tally.is_active(arm)
         {
@@ -164,7 +164,10 @@ impl<T: Parts> Search for Engine<T> {
     }
 
     fn withdraw(&mut self, pull: Pull) -> bool {
-        T::ACCEPTS_CHANGES && self.tally.record_tell(pull, &Summary::EMPTY)
+        T::ACCEPTS_CHANGES
+            && self
+                .tally
+                .record_tell(pull, &Summary::EMPTY, T::ACCEPTS_CHANGES)
     }
 
     fn change(&mut self, change: Change<'_>) -> Result<()> {

@@ -189,9 +189,10 @@ impl Tally {
         self.asked += count;
     }
 
-    /// Returns false, and changes nothing, for a pull that is not outstanding.
+    /// Returns false, and changes nothing, for a pull that is not outstanding. If a retired arm's
+    /// cancelled pull `is_spent`, it comes off the limit.
     #[inline]
-    pub(super) fn record_tell(&mut self, pull: Pull, rewards: &Summary) -> bool {
+    pub(super) fn record_tell(&mut self, pull: Pull, rewards: &Summary, is_spent: bool) -> bool {
         let Some(record) = self.records.get_mut(pull.arm) else {
             return false;
         };
@@ -203,6 +204,7 @@ impl Tally {
         let cancelled = pull.count - rewards.count();
         record.asked -= cancelled;
         self.asked -= cancelled;
+        self.limit -= cancelled * u64::from(record.retired && is_spent);
         true
     }
 

@@ -127,7 +127,12 @@ impl<A: Algorithm> Study<A> {
     /// If the prediction is NaN, infinite or outside the model's range. A clipped problem clips it.
     /// Also on shared examples and for a quantile, where a prediction means nothing.
     pub fn ask_with_prediction(&mut self, prediction: f64) -> Result<Ask> {
-        self.search.check_predictions()?;
+        if self.problem.examples().is_some() || self.problem.quantile_level().is_some() {
+            return Err(Error::Unsupported {
+                user: "a problem with shared examples or a quantile",
+                what: "predictions: use `ask`",
+            });
+        }
         let prediction = check_prediction(self.problem, prediction)?;
         let is_new = self.ledger.is_ready();
         let ask = self.ask();

@@ -88,6 +88,11 @@ impl Spender {
             .setting
             .model()
             .is_some_and(|model| model.range().is_some());
+        let is_predicted = fold.metrics[0]
+            .history()
+            .periods()
+            .next_back()
+            .is_some_and(|it| it.is_predicted);
         let has_own_draws =
             has_range && !roster.setting.is_stationary() && fold.metrics[0].means().is_some();
         plan.dealing = Dealing::Rounds;
@@ -135,7 +140,7 @@ impl Spender {
             // Only amounts beyond the reach of floating point come to this.
             affordable.for_each(|arm| plan.give(arm, 1));
         }
-        if has_own_draws && pulls >= ROUND_PULLS_EACH * plan.weights.len() as f64 {
+        if is_predicted || has_own_draws && pulls >= ROUND_PULLS_EACH * plan.weights.len() as f64 {
             plan.dealing = Dealing::Independent;
         }
     }

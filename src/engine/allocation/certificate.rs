@@ -2,14 +2,31 @@
 
 use super::{InFlight, Plan};
 use crate::algorithm::SearchRng;
+use crate::confidence::RewardModel;
+use crate::engine::means::Means;
 use crate::engine::model::{larger, smaller};
 use crate::engine::question::OpenClaim;
 use crate::engine::tuning::tuning;
-use crate::engine::{Answer, Evidence, Fold, Roster};
+use crate::engine::{Answer, Belief, Evidence, Fold, Roster};
 use crate::outcome::Question;
 
 /// A side of a claim gets at least this part of its share, however calm it has been.
 const LEAST_NOISE: f64 = 0.5;
+
+/// A claim's priority counts at most this many of the nats that it lacks.
+const MOST_LACKING: f64 = 10.0;
+
+/// A settled arm that gets a second chance has this part of the greatest share.
+const SECOND_CHANCE: f64 = 0.5;
+
+/// A block adds this part to the run. Shorter ones would save a few pulls in a hundred, and cost time.
+const BLOCK_GROWTH: f64 = 0.05;
+
+/// A bet on normal rewards cannot win a whole nat, so a block gives the hardest claim about this much.
+const DECISIVE: f64 = 0.5;
+
+/// With fewer pulls than this for each arm, a contrast loses much to uneven counts.
+const SHUFFLED_BELOW: f64 = 24.0;
 
 /// A block has at least this many pulls for each arm in doubt, and one for this many arms, since
 /// reviewing it looks at them all.
@@ -23,7 +40,7 @@ const OF_THOSE_IN_FLIGHT: f64 = 0.125;
 const FINEST_BLOCK: f64 = 0.002;
 
 /// A claim that is nearly proved shortens it to no less than this part.
-const SHORTEST_STRIDE: f64 = 0.2;
+const SHORTEST_STRIDE: f64 = 0.15;
 
 /// An arm is raced against a stand-in until it is this many standard errors within epsilon of it.
 const STAND_IN_ERRORS: f64 = 4.0;
@@ -31,8 +48,15 @@ const STAND_IN_ERRORS: f64 = 4.0;
 /// The weights have at most this many units for each arm that wants any.
 const FINEST: f64 = 8.0;
 
-/// Sets `wants` to a weight for each arm, which is positive for both sides of each open claim that
-/// pulls can serve.
+/// How much each arm is wanted.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Wants {
+    pub by_arm: Vec<f64>,
+    /// A buffer, for the logarithm of each open claim's priority.
+    priorities: Vec<f32>,
+}
+
+/// Sets a weight for each arm, which is positive for both sides of each open claim that pulls can serve.
 ///
 /// For normal rewards a claim is cheapest with each side's pulls in proportion to its deviation
 /// over the root of its cost, and an arm in several claims needs the root of the sum of their squares.
@@ -41,9 +65,13 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
     answer: &Answer,
     metrics: &[E],
     in_flight: &InFlight,
-    wants: &mut Vec<f64>,
+    buffers: &mut Wants,
 ) {
     let (tuning, main) = (tuning(), &metrics[0]);
+    let Wants {
+        by_arm: wants,
+        priorities,
+    } = buffers;
     wants.clear();
     wants.resize(roster.arms(), 0.0);
     let is_ranking = roster.goal.question.is_ranking();
@@ -59,9 +87,8 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
         }
         false => 0.0,
     };
-    // The squared standard errors by which `arm` is `edge` behind, and the variance of its reward.
-    let behind = |evidence: &E, arm: usize, edge: f64| -> f64 {
-        let belief = evidence.belief(arm);
+    // The squared standard errors by which `arm` is `edge` behind.
+    let behind = |belief: Belief, arm: usize, edge: f64| -> f64 {
         let pulls = if belief.count > 0.0 {
             belief.count + in_flight.of(arm)
         } else {
@@ -69,7 +96,7 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
         };
         smaller(
             larger(edge / belief.variance.sqrt() + hope, 0.0).powi(2) * pulls,
-            f64::MAX,
+            f32::MAX.into(),
         )
     };
     // While the champion is paused, the others can still be beaten by the next best.
@@ -96,44 +123,34 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
             .all(|arm| roster.is_available(arm))
             .then_some(open)
     });
-    let centre = roster
-        .in_play()
-        .map(|arm| main.belief(arm).mean)
-        .sum::<f64>()
-        / roster.arms() as f64;
-    let ground = champion.map_or(centre, |arm| {
-        larger(
-            centre,
-            main.belief(arm).mean - 2.5 * hope * main.belief(arm).variance.sqrt(),
-        )
-    });
-    let distance = |open: &OpenClaim| -> f64 {
-        let evidence = &metrics[open.metric];
-        let belief = evidence.belief(open.claim.arm);
-        let rise = if hope > 0.0 {
-            (tuning.x_rise * 0.5 * larger(belief.mean - ground, 0.0).powi(2) / belief.error)
-                .min(tuning.x_rise_most)
+    let centre = if hope > 0.0 {
+        main.centre()
+    } else {
+        f64::INFINITY
+    };
+    let log_priority = |open: &OpenClaim| -> f64 {
+        let (claim, evidence) = (&open.claim, &metrics[open.metric]);
+        let (belief, edge) = (
+            evidence.belief(claim.arm),
+            evidence.edge(claim) - evidence.scale().distance(claim.slack),
+        );
+        let height = if open.metric == 0 {
+            larger(belief.mean - centre, 0.0)
         } else {
             0.0
         };
-        behind(
-            evidence,
-            open.claim.arm,
-            evidence.edge(&open.claim)
-                - (1.0 - tuning.x_eps) * evidence.scale().distance(open.claim.slack),
-        ) - (tuning.x_lack * smaller(open.shortfall, 10.0)
-            + tuning.x_pulled * (belief.count + 1.0).ln()
-            + rise)
-            / tuning.focus
+        smaller(
+            tuning.rising * height * height / belief.error,
+            tuning.greatest_rise,
+        ) + tuning.catching_up * smaller(open.shortfall, MOST_LACKING)
+            - tuning.focus * behind(belief, claim.arm, edge)
     };
-    let Some(closest) = served.clone().map(|open| distance(&open)).reduce(smaller) else {
-        return;
-    };
-    let priority =
-        |distance: f64| -> f64 { (-tuning.focus * larger(distance - closest, 0.0)).exp() };
-    for open in served {
+    priorities.clear();
+    priorities.extend(served.clone().map(|open| log_priority(&open) as f32));
+    let highest = priorities.iter().copied().fold(f32::MIN, larger);
+    for (open, own) in served.zip(&*priorities) {
         let (claim, evidence) = (open.claim, &metrics[open.metric]);
-        let square = (priority(distance(&open)) + tuning.least_priority).powi(2);
+        let square = (f64::from((own - highest).exp()) + tuning.least_priority).powi(2);
         let Some(reference) = claim.reference else {
             wants[claim.arm] += square;
             continue;
@@ -144,7 +161,7 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
             2.0 - LEAST_NOISE,
         );
         wants[claim.arm] += square * noise;
-        wants[reference] += square * (2.0 - noise) * tuning.reference_part.powi(2);
+        wants[reference] += square * (2.0 - noise);
     }
     // The best arm may have been ruled out by bad luck, and the rest may tie.
     if let Some(leader) = answer
@@ -155,11 +172,11 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
         for arm in roster.available().filter(|&arm| answer.is_eligible(arm)) {
             let belief = main.belief(arm);
             if wants[arm] == 0.0 && belief.count < ahead.count {
-                let distance = behind(main, arm, (ahead.mean - belief.mean).abs());
+                let distance = behind(belief, arm, (ahead.mean - belief.mean).abs());
                 let neglect = std::f64::consts::LN_2
                     * crate::numeric::rough_log2(ahead.count / (belief.count + 1.0));
-                if distance < tuning.second_chance * (neglect - tuning.x_neglect) {
-                    wants[arm] = priority(distance).powi(2);
+                if distance < tuning.second_chance * neglect {
+                    wants[arm] = SECOND_CHANCE.powi(2);
                 }
             }
         }
@@ -174,11 +191,11 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
     }
 }
 
-/// Plans the next block of a run towards a certificate. `wants` is a buffer.
+/// Plans the next block of a run towards a certificate.
 pub(in crate::engine) fn plan_for_certificate(
     fold: &Fold,
     in_flight: &InFlight,
-    wants: &mut Vec<f64>,
+    buffers: &mut Wants,
     plan: &mut Plan,
     rng: &mut SearchRng,
 ) {
@@ -188,7 +205,8 @@ pub(in crate::engine) fn plan_for_certificate(
         metrics,
         ..
     } = fold;
-    shares_for_open_claims(roster, answer, metrics, in_flight, wants);
+    shares_for_open_claims(roster, answer, metrics, in_flight, buffers);
+    let wants = &buffers.by_arm;
     let is_wide = metrics[0].means().is_some_and(|means| means.is_wide());
     if is_wide || metrics[0].history().is_empty() {
         let is_wanted = |&arm: &usize| -> bool {
@@ -214,28 +232,45 @@ pub(in crate::engine) fn plan_for_certificate(
         .iter()
         .map(|open| open.shortfall)
         .fold(0.0, larger);
-    let stride = (lacking / tuning().stride).clamp(tuning().x_stride, 1.0);
+    let stride = (lacking / tuning().stride).clamp(SHORTEST_STRIDE, 1.0);
+    // The pulls of each arm in which the hardest claim gains about a nat.
+    let hardest = match roster
+        .settings()
+        .any(|it| it.model() == Some(RewardModel::Gaussian))
+    {
+        true => (answer.open.iter())
+            .map(|open| larger(open.promise(metrics), 0.0).powi(-2))
+            .fold(0.0, larger),
+        false => f64::INFINITY,
+    };
     let steady = metrics[0]
         .means()
-        .filter(|means| means.model.has_levels && roster.setting.examples().is_none())
-        .map_or(f64::INFINITY, |means| {
-            means
-                .model
-                .steady_pulls()
-                .max(FINEST_BLOCK * roster.asked as f64)
-        });
-    let length = (tuning().block_growth * stride * roster.asked as f64)
-        .min(steady)
-        .max(tuning().x_pulls_in_doubt * in_doubt)
+        .filter(|means| means.model.has_levels && roster.setting.examples().is_none());
+    let longest = steady
+        .map_or(f64::INFINITY, |means| means.model.steady_pulls())
+        .min(DECISIVE * hardest * in_doubt)
+        .max(FINEST_BLOCK * roster.asked as f64);
+    let length = (BLOCK_GROWTH * stride * roster.asked as f64)
+        .min(longest)
+        .max(PULLS_IN_DOUBT * in_doubt)
         .max(roster.arms() as f64 / ARMS_A_PULL)
         .max(OF_THOSE_IN_FLIGHT * in_flight.pulls as f64);
     plan.pulls = length.ceil() as u64;
     if !(is_wide || metrics[0].history().is_empty()) {
+        let is_shuffled = length < SHUFFLED_BELOW * in_doubt
+            && roster.goal.least_share == 0.0
+            && metrics
+                .iter()
+                .all(|it| it.means().is_some_and(Means::expects_contrasts));
         // Each arm with a share costs time and memory whether or not it is drawn.
         let units = match roster.setting.problem().is_in_cycles() {
             true => FINEST * FINEST * in_doubt,
+            false if is_shuffled => length.ceil(),
             false => (FINEST * in_doubt).min(FINEST * FINEST + length),
         };
         plan.fill(wanting, (!fold.is_even()).then_some(units), rng);
+        if is_shuffled {
+            plan.make_one_round();
+        }
     }
 }

@@ -9,7 +9,7 @@ mod plan;
 pub(crate) use budget::SCREENING_PARTS;
 pub(super) use budget::{Spender, screening_pulls};
 pub(super) use certificate::plan_for_certificate;
-pub(crate) use certificate::shares_for_open_claims;
+pub(crate) use certificate::{Wants, shares_for_open_claims};
 pub(super) use head_to_head::HeadToHead;
 pub(crate) use head_to_head::{AMPLE_SCREENING, SMALL_FIELD};
 pub(super) use plan::Plan;

@@ -68,6 +68,14 @@ impl Plan {
         }
     }
 
+    /// Becomes one shuffled round of about the same length.
+    pub(super) fn make_one_round(&mut self) {
+        let total: u64 = self.weights().map(|(_, weight)| u64::from(weight)).sum();
+        let times = (self.pulls / total.max(1)).max(1);
+        self.weights.iter_mut().for_each(|it| it.1 *= times as u32);
+        (self.pulls, self.dealing) = (times * total, Dealing::Shuffled);
+    }
+
     /// Adds the same weight to every available arm, so that each has the least share. If
     /// rounds have to be even, that takes an even split.
     pub(in crate::engine) fn raise_to_least_share(&mut self, roster: &Roster, is_even: bool) {

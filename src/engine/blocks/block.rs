@@ -148,6 +148,7 @@ impl Block {
         }
     }
 
+    #[cfg(feature = "serde")]
     pub(super) fn is_intact(&self, arms: usize, metrics: usize) -> bool {
         let is_possible = |column: &Column| -> bool {
             let fits = |cell: &Cell| -> bool {

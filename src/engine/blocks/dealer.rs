@@ -139,6 +139,7 @@ impl Dealer {
     }
 
     /// Whether loaded state can deal the rest of the last open block, which has these `cells`.
+    #[cfg(feature = "serde")]
     pub(super) fn is_intact(&self, cells: Option<&[Cell]>, roster: &Roster) -> bool {
         let plan = &self.plan;
         let is_under_way = |cells: &[Cell]| -> bool {

@@ -13,7 +13,7 @@ mod search;
 #[cfg(feature = "serde")]
 pub(super) use migration::PendingBlock;
 
-use super::allocation::{InFlight, Spender, plan_for_certificate};
+use super::allocation::{InFlight, Spender, Wants, plan_for_certificate};
 use super::means::Means;
 use super::ranks::MOST_REWARDS;
 use super::{Fold, Order, Roster};
@@ -68,7 +68,7 @@ struct Buffers {
     blocks: Vec<Block>,
     cells: Vec<Cell>,
     in_flight: InFlight,
-    wants: Vec<f64>,
+    wants: Wants,
     spender: Spender,
 }
 

@@ -5,7 +5,7 @@ use crate::engine::tuning::tuning;
 use crate::evidence::means::{
     NORMAL_PENALTY, Reading, SUBGAUSSIAN_PENALTY, TANH_CURVATURE, log_wealth,
 };
-use crate::evidence::{Cell, History, Period};
+use crate::evidence::{Cell, Dealing, History, Period};
 use crate::instance::Setting;
 use crate::numeric::{log_add_exp, log_sum_exp};
 use crate::stats::Summary;
@@ -44,6 +44,7 @@ pub(super) struct Staking {
     hidden_squares: f64,
     surprising_gap: f64,
     rounding: f64,
+    caution: f64,
     kelly_part: f64,
     pub pair_slack: f64,
     imagined_square: f64,
@@ -59,6 +60,7 @@ impl Default for Staking {
             hidden_squares: tuning.hidden_squares,
             surprising_gap: tuning.surprising_gap,
             rounding: tuning.stake_rounding,
+            caution: tuning.stake_caution,
             kelly_part: tuning.kelly_part,
             pair_slack: tuning.pair_slack,
             imagined_square: tuning.imagined_square,
@@ -80,7 +82,7 @@ impl Staking {
         let prior = self.likely_gap * hidden / (self.likely_gap + hidden)
             + (square - self.surprising_gap * error).max(0.0);
         let trust = prior / (prior + error);
-        let edge = trust * excess + help;
+        let edge = trust * excess + help - self.caution * (trust * error).sqrt();
         self.kelly_part * 0.5 * (edge + (edge * edge + self.rounding * trust * error).sqrt())
     }
 }
@@ -129,6 +131,17 @@ impl Wager<'_> {
     #[inline]
     pub(super) fn is_on_contrast(&self) -> bool {
         self.model.range().is_none() && self.is_planned && !self.period.is_predicted
+    }
+
+    /// Whether the pulls were dealt as its bets need. A contrast is fair given the counts, so it
+    /// loses nothing when those are fixed.
+    #[inline]
+    pub(super) fn is_fair(&self) -> bool {
+        match self.period.dealing {
+            Dealing::Independent | Dealing::Paired => true,
+            Dealing::Shuffled => self.is_on_contrast(),
+            Dealing::Rounds | Dealing::InheritedRounds => false,
+        }
     }
 
     /// The variance to bet at, for one that was `observed` on `count` rewards.

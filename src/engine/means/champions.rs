@@ -66,11 +66,10 @@ impl Champions {
         epsilon: f64,
     ) {
         let cells = wager.period.cells;
-        let is_fair = matches!(wager.period.dealing, Dealing::Independent | Dealing::Paired);
         if self.accounts.is_empty()
             || history.len() <= self.void_periods
             || cells.len() < 2
-            || !is_fair
+            || !wager.is_fair()
         {
             return;
         }

@@ -11,6 +11,8 @@ mod migration;
 mod normality;
 mod pairs;
 mod reversal;
+#[cfg(test)]
+mod tests;
 
 use super::claim::ClaimKey;
 use super::error_budget::Union;
@@ -37,9 +39,6 @@ pub(super) const FEW_ARMS: usize = 16;
 
 /// An arm that has been beaten has to lead by this many standard errors to become the champion.
 const COMEBACK: f64 = 3.0;
-
-/// A champion is owed half of its loyalty once epsilon squared is this many variances of a mean.
-const ENTRENCHED: f64 = 6.0;
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -138,9 +137,13 @@ impl Means {
 
     /// Works out whatever is not saved.
     pub(super) fn rebuild(&mut self, roster: &Roster, is_main: bool) {
-        let shrinks = is_main && roster.goal.question.is_ranking();
+        let shrinkage = match roster.goal.delta {
+            _ if !(is_main && roster.goal.question.is_ranking()) => 0.0,
+            Some(_) => tuning().certificate_prior,
+            None => 1.0,
+        };
         self.model
-            .reset(roster.arms(), !self.setting.is_stationary(), shrinks);
+            .reset(roster.arms(), !self.setting.is_stationary(), shrinkage);
         if !self.earlier.is_empty() {
             self.model.read(&self.earlier);
         }
@@ -261,6 +264,12 @@ impl Means {
             .model()
             .is_none_or(|model| model.range().is_none());
         self.wants_samples() || self.is_wide() || (is_unbounded && !self.is_planned)
+    }
+
+    /// Whether the next block's bets are likely to be on contrasts.
+    pub(super) fn expects_contrasts(&self) -> bool {
+        let last = self.history.len().checked_sub(1);
+        last.is_some_and(|last| self.wager(last).is_on_contrast()) && !self.is_wide()
     }
 
     /// Whether a block counts only if every arm in doubt takes part.
@@ -393,11 +402,13 @@ impl Evidence for Means {
     fn loyalty(&self, epsilon: f64) -> f64 {
         let at_stake = epsilon * epsilon * self.model.rewards_each() / self.model.prior.variance;
         match self.pair_part {
-            0.0 if at_stake > 0.0 => {
-                tuning().loyalty.min(1.0) / (1.0 + tuning().x_entrenched / at_stake)
-            }
+            0.0 if at_stake > 0.0 => 1.0 / (1.0 + tuning().entrenchment / at_stake),
             _ => 0.0,
         }
+    }
+
+    fn centre(&self) -> f64 {
+        self.model.prior.centre
     }
 
     fn contradicts(&self, claim: &Claim, delta: f64, claims: usize) -> bool {

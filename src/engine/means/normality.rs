@@ -7,8 +7,8 @@
 const SUSPICIOUS: f64 = 2.5;
 const DAMNING: f64 = 7.0;
 
-/// No fewer rewards refute it.
-const LEAST_REWARDS: f64 = 30.0;
+/// On few rewards the test has long tails, so refuting takes this over their number besides.
+const SMALL_SAMPLE: f64 = 400.0;
 
 /// For normal rewards, a skewness from this test has the variance of this over their number.
 const SKEW_VARIANCE: f64 = 15.0;
@@ -69,6 +69,6 @@ impl Skew {
     }
 
     pub(super) fn is_damning(&self) -> bool {
-        self.count >= LEAST_REWARDS && self.errors() > DAMNING
+        self.errors() > DAMNING + SMALL_SAMPLE / self.count
     }
 }

@@ -64,7 +64,7 @@ impl PairAccount {
         while self.read < means.history.len() {
             let wager = means.wager(self.read);
             let won = match (wager.period.dealing, claim.sides()) {
-                (Dealing::Rounds | Dealing::InheritedRounds | Dealing::Shuffled, _) => 0.0,
+                _ if !wager.is_fair() => 0.0,
                 (Dealing::Paired, [Some(ahead), Some(behind)]) => {
                     self.on_examples([ahead, behind], claim, &wager, means)
                 }

@@ -52,8 +52,9 @@ pub(super) struct Model {
     /// A fading sum of the blocks' surprises, each in its standard errors.
     suspicion: f64,
     may_drift: bool,
-    /// Whether means are drawn towards each other, which suits ranking them but not a bar.
-    shrinks: bool,
+    /// How strongly means may be drawn towards each other in a crowd. That suits ranking them, and
+    /// against a bar it is 0.
+    shrinkage: f64,
 }
 
 /// How far a block's rewards were above what its arms led one to expect.
@@ -64,13 +65,13 @@ struct Surprise {
 
 impl Model {
     /// Forgets everything, and keeps the buffer.
-    pub fn reset(&mut self, arms: usize, may_drift: bool, shrinks: bool) {
+    pub fn reset(&mut self, arms: usize, may_drift: bool, shrinkage: f64) {
         let mut effects = std::mem::take(&mut self.effects);
         effects.clear();
         *self = Self {
             effects,
             may_drift,
-            shrinks,
+            shrinkage,
             ..Self::default()
         };
         self.grow(arms);
@@ -87,7 +88,7 @@ impl Model {
         if self.has_levels || !self.needs_levels(&period) {
             return self.read(period.cells);
         }
-        self.reset(self.effects.len(), self.may_drift, self.shrinks);
+        self.reset(self.effects.len(), self.may_drift, self.shrinkage);
         self.has_levels = true;
         self.read(earlier);
         (history.periods().take(index + 1)).for_each(|period| self.read(period.cells));
@@ -132,11 +133,12 @@ impl Model {
     fn refit(&mut self) {
         self.prior = Prior::of(self.effects.iter().copied().filter(|it| it.count > 0.0));
         self.fitted_rewards = self.rewards;
-        let most = self
-            .prior
-            .by_crowding(tuning().prior_weight, tuning().prior_weight_in_a_crowd);
-        self.prior_weight =
-            f64::from(u8::from(self.shrinks)) * self.prior.weight(most * self.rewards_each());
+        let most = self.prior.by_crowding(
+            tuning().prior_weight,
+            self.shrinkage * tuning().prior_weight_in_a_crowd,
+        );
+        self.prior_weight = f64::from(u8::from(self.shrinkage > 0.0))
+            * self.prior.weight(most * self.rewards_each());
     }
 
     /// The pulls in which the level moves by a deviation of a reward. In a longer block, drift is

@@ -22,11 +22,13 @@ const HALF_CROWD: f64 = 100.0;
 /// Normal means and inverse-gamma variances, fitted to the arms.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::engine) struct Prior {
-    centre: f64,
-    /// The variance of the means over that of a reward, raised by its standard error.
+    pub centre: f64,
+    /// The variance of the means over that of a reward, raised a little for its standard error.
     spread: f64,
     /// The variance of a reward in the better half of the arms, or a stand-in until one is seen.
     pub variance: f64,
+    /// Luck seldom takes an arm's squared distance from the centre, times its rewards, beyond this.
+    outlying: f64,
     /// How many arms have given two different rewards.
     pub noisy_arms: f64,
     /// Whether any arm has two rewards.
@@ -84,6 +86,7 @@ impl Prior {
             centre,
             spread: larger(scatter / noise - arms / pulls, 0.0),
             variance: larger(typical.unwrap_or(noise), LEAST_VARIANCE),
+            outlying: noise * (1.0 + tuning().outlying * larger(arms, 1.0).ln()),
             noisy_arms,
             has_repeats: pulls > arms,
             arms,
@@ -109,7 +112,7 @@ impl Prior {
             self.spread = larger(self.spread + excess / squared_weights, 0.0);
             error = (2.0 / squared_weights).sqrt();
         }
-        self.spread += error;
+        self.spread += tuning().spread_caution * error;
     }
 
     /// A setting that is `few` for a few arms, and tends to `crowd` for thousands.
@@ -131,6 +134,12 @@ impl Prior {
     #[inline]
     pub(super) fn belief(&self, tally: Moments, weight: f64) -> Belief {
         let imagined = tuning().imagined_rewards;
+        // The prior has long tails: it lets go of an arm that is too far out for luck.
+        let beyond = (tally.mean - self.centre).powi(2) * tally.count - self.outlying;
+        let weight = match beyond > 0.0 {
+            true => weight / (1.0 + weight * beyond / (tally.count * self.variance)),
+            false => weight,
+        };
         let (total, freedom) = (
             larger(tally.count + weight, 0.25),
             tally.freedom() + imagined,

@@ -26,6 +26,20 @@ pub(crate) struct OpenClaim {
     pub shortfall: f64,
 }
 
+impl OpenClaim {
+    /// How soon it should be proved: its edge, in deviations of one reward.
+    #[inline]
+    pub(super) fn promise(&self, metrics: &[impl Evidence]) -> f64 {
+        let evidence = &metrics[self.metric];
+        let variance: f64 = self
+            .claim
+            .arms()
+            .map(|arm| evidence.belief(arm).variance)
+            .sum();
+        evidence.edge(&self.claim) / variance.max(f64::MIN_POSITIVE).sqrt()
+    }
+}
+
 /// The recommendation so far, and what stands between it and a certificate.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -126,20 +140,9 @@ impl<E: Evidence> Inquiry<'_, E> {
         })
     }
 
-    /// How soon `open` should be proved: its edge, in deviations of one reward.
-    fn promise(&self, open: &OpenClaim) -> f64 {
-        let evidence = &self.metrics[open.metric];
-        let variance: f64 = open
-            .claim
-            .arms()
-            .map(|arm| evidence.belief(arm).variance)
-            .sum();
-        evidence.edge(&open.claim) / variance.max(f64::MIN_POSITIVE).sqrt()
-    }
-
     /// The more promising of two claims, of which either will do.
     fn either(&self, first: OpenClaim, second: OpenClaim) -> OpenClaim {
-        if self.promise(&second) > self.promise(&first) {
+        if second.promise(self.metrics) > first.promise(self.metrics) {
             second
         } else {
             first

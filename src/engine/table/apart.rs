@@ -157,6 +157,7 @@ impl Apart {
         }
     }
 
+    #[cfg(feature = "serde")]
     pub(super) fn is_intact(&self, sheet: &Sheet) -> bool {
         let is_possible = |(arm, it): (usize, &ArmEvidence)| -> bool {
             let sums = [

@@ -100,6 +100,7 @@ impl Repeats {
         true
     }
 
+    #[cfg(feature = "serde")]
     pub(super) fn is_intact(&self, arms: usize, examples: usize, metrics: usize) -> bool {
         (self.places.iter())
             .all(|&(arm, example)| (arm as usize) < arms && (example as usize) < examples)

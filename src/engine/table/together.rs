@@ -216,6 +216,7 @@ impl Together {
         }
     }
 
+    #[cfg(feature = "serde")]
     pub(super) fn is_intact(&self, sheet: &Sheet, cohorts: usize) -> bool {
         let arms = sheet.arms();
         self.rows.len() == arms

@@ -158,6 +158,7 @@ impl RowAccount {
         self.squares += value * value;
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn is_intact(&self) -> bool {
         let reach = 2.0 * self.seen as f64;
         self.bound.is_intact() && self.sum.abs() <= reach && (0.0..=reach).contains(&self.squares)

@@ -104,7 +104,7 @@ impl Reading<'_> {
         (self.first..self.end).contains(&index)
             && match period.dealing {
                 Dealing::Independent | Dealing::InheritedRounds => true,
-                Dealing::Shuffled => self.reads_shuffled,
+                Dealing::Shuffled => self.reads_shuffled || self.model.range().is_none(),
                 Dealing::Rounds | Dealing::Paired => self.model.range().is_none(),
             }
     }

@@ -105,7 +105,7 @@ impl<'a> Reading<'a> {
                 .fold(1.0, |most, cell| cell.rewards.weight().max(most))
         });
         let price: f64 = most.map(|pulls| 0.5 * (TAU * pulls).ln() + 1.0 / 6.0).sum();
-        if price == 0.0 {
+        if price == 0.0 || self.model.range().is_none() {
             return bound(self, threshold);
         }
         let with = Self {

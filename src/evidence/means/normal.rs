@@ -53,6 +53,8 @@ pub(super) struct Sums {
     /// Each leg's part of the variance of the total, for rewards of variance 1.
     variances: [f64; 2],
     scatters: [Scatter; 2],
+    /// The same for the rewards that were alone in their periods, each about its baseline.
+    singles: [Scatter; 2],
 }
 
 impl Sums {
@@ -65,6 +67,10 @@ impl Sums {
                 self.variances[side] += step.weight * step.weight / leg.rewards.weight();
                 self.scatters[side].squares += leg.rewards.sum_of_squares();
                 self.scatters[side].freedom += leg.rewards.weight() - 1.0;
+                if let (1, Some([baseline, _])) = (leg.rewards.count(), leg.baseline) {
+                    self.singles[side].squares += leg.rewards.mean_above(baseline).powi(2);
+                    self.singles[side].freedom += 1.0;
+                }
             }
         }
         self.total += step.weight * measured;
@@ -81,8 +87,18 @@ impl Sums {
     /// The lower bound for normal rewards, at a bound on the greater of their variances.
     pub(super) fn normal_bound(&self, weight: f64, threshold: f64) -> f64 {
         let legs = (0..2).filter(|&side| self.variances[side] > 0.0);
-        let bounds =
-            legs.map(|side| self.scatters[side].upper_bound(threshold - VARIANCE_SHARE.ln()));
+        let bounds = legs.map(|side| {
+            let (within, singles) = (self.scatters[side], self.singles[side]);
+            // Single rewards help a short run, and drift may make them useless.
+            let all = Scatter {
+                squares: within.squares + singles.squares,
+                freedom: within.freedom + singles.freedom,
+            };
+            let threshold = threshold - (0.5 * VARIANCE_SHARE).ln();
+            within
+                .upper_bound(threshold)
+                .min(all.upper_bound(threshold))
+        });
         let sigma = bounds.fold(0.0, f64::max).sqrt();
         let noise = winnings(0.0, self.variances[0] + self.variances[1], 1.0);
         let threshold = threshold - (1.0 - 2.0 * VARIANCE_SHARE).ln();
@@ -105,6 +121,7 @@ pub(crate) fn least_normal_mean(rewards: &Summary, threshold: f64) -> f64 {
         total: rewards.sum(),
         variances: [rewards.weight(), 0.0],
         scatters: [scatter, Scatter::default()],
+        ..Sums::default()
     };
     sums.normal_bound(rewards.weight(), threshold)
 }

@@ -5,7 +5,7 @@
 
 use super::Reading;
 use super::measurement::MEMORY;
-use crate::evidence::Cell;
+use crate::evidence::{Cell, Dealing};
 use crate::numeric::{increasing_root, log_add_exp, log_sum_exp};
 use std::f64::consts::{LN_2, PI};
 
@@ -64,8 +64,9 @@ impl Matchup {
         let (mut meetings, mut recent) = (Vec::new(), None::<(f64, f64)>);
         let periods = reading.lowest.periods().zip(highest.periods());
         for (lowest, highest) in periods.take(reading.end).skip(reading.first) {
+            let has_own_draws = lowest.dealing == Dealing::Independent;
             let ends = |arm: usize| -> Option<[&Cell; 2]> {
-                Some([lowest.cell(arm)?, highest.cell(arm)?])
+                has_own_draws.then_some([lowest.cell(arm)?, highest.cell(arm)?])
             };
             let (Some(a), Some(b)) = (ends(a), ends(b)) else {
                 continue;
