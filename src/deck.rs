@@ -16,7 +16,10 @@ impl Deck {
     pub(crate) fn fill(&mut self, weights: impl Iterator<Item = u32>) {
         self.cards.clear();
         for (slot, weight) in (0..).zip(weights) {
-            (self.cards).extend(std::iter::repeat_n(slot, weight as usize));
+            // Most weights are small, and writing a fixed number of cards spares a mispredicted loop.
+            let end = self.cards.len() + weight as usize;
+            self.cards.extend_from_slice(&[slot; 8]);
+            self.cards.resize(end, slot);
         }
         self.dealt = 0;
     }

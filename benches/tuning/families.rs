@@ -104,6 +104,8 @@ pub fn certificates(held_out: bool) -> Vec<Task> {
         (NearBest, Needle, Normal, 60, 0.12),
         (NearBest, Equal, Coins, 60, 0.08),
         (NearBest, Bell, Coins, 150, 0.06),
+        (NearBest, Needle, Coins, 400, 0.15),
+        (NearBest, Equal, Coins, 400, 0.15),
         (Top(2), Tail, Coins, 5, 0.08),
         (Top(4), Ladder, Votes, 16, 0.05),
         (Top(3), Bell, Coins, 60, 0.06),

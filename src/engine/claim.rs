@@ -100,7 +100,7 @@ pub(crate) trait Evidence {
     }
 
     /// By how much `claim` seems to hold, in standard units.
-    #[inline]
+    #[inline(always)]
     fn edge(&self, claim: &Claim) -> f64 {
         let (scale, own) = (self.scale(), self.belief(claim.arm).mean);
         match claim.reference {

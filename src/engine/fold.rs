@@ -54,22 +54,22 @@ impl Metric {
 }
 
 impl Evidence for Metric {
-    #[inline]
+    #[inline(always)]
     fn shortfall(&mut self, claim: &Claim, family: &Family<'_>) -> f64 {
         by_kind!(self, evidence => evidence.shortfall(claim, family))
     }
 
-    #[inline]
+    #[inline(always)]
     fn scale(&self) -> Scale {
         by_kind!(self, evidence => evidence.scale())
     }
 
-    #[inline]
+    #[inline(always)]
     fn belief(&self, arm: usize) -> Belief {
         by_kind!(self, evidence => evidence.belief(arm))
     }
 
-    #[inline]
+    #[inline(always)]
     fn merit(&self, arm: usize) -> f64 {
         by_kind!(self, evidence => evidence.merit(arm))
     }
@@ -91,7 +91,7 @@ impl Evidence for Metric {
         by_kind!(self, evidence => evidence.place(arm))
     }
 
-    #[inline]
+    #[inline(always)]
     fn edge(&self, claim: &Claim) -> f64 {
         by_kind!(self, evidence => evidence.edge(claim))
     }

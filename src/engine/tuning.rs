@@ -28,68 +28,65 @@ macro_rules! constants {
 
 constants! {
     /// Before any reward, the square of a gap is expected to be this part of a reward's variance.
-    likely_gap = 0.022;
+    likely_gap = 0.008;
     /// A gap that stays hidden is smaller than that: its expected square falls to this many
     /// variances of its estimate.
-    hidden_errors = 1.4;
+    hidden_errors = 2.5;
     /// It is raised again by this many squares of the estimate.
-    hidden_squares = 3.2;
+    hidden_squares = 1.2;
     /// An estimate whose square is beyond this many of its variances is believed as it stands.
-    surprising_gap = 12.0;
+    surprising_gap = 6.5;
     /// A stake follows the positive part of the edge, rounded off over the root of this many variances.
-    stake_rounding = 7.0;
+    stake_rounding = 7.7;
     /// The edge is first lowered by this many standard errors.
-    stake_caution = 0.35;
+    stake_caution = 0.4;
     /// The part of the Kelly stake that is bet.
-    kelly_part = 0.8;
+    kelly_part = 0.9;
     /// A claim about a pair expects this many times its tolerance as an edge.
-    pair_slack = 1.45;
+    pair_slack = 1.3;
     /// A variance in a range starts from one imagined reward with this square, in widths.
-    imagined_square = 0.95;
+    imagined_square = 2.8;
     /// The part of an account that bets on a first block of unknown length.
     blind_part = 0.25;
     /// With an epsilon and few arms, the champion's accounts get this part of delta for each rival.
-    champion_part = 0.022;
+    champion_part = 0.018;
     /// A change of champion forfeits credit, so it takes a lead of up to epsilon: half of that once
     /// epsilon squared is this many variances of a mean.
-    entrenchment = 2.0;
+    entrenchment = 1.9;
     /// Towards a certificate, arms rank by their means less this many standard errors.
-    champion_caution = 0.7;
+    champion_caution = 0.35;
 
     /// A block is full length while every claim lacks this many nats.
-    stride = 3.5;
+    stride = 11.0;
     /// A claim's share falls by this many nats for each squared standard error of its edge.
-    focus = 0.078;
+    focus = 0.13;
     /// It rises by this for each nat that the claim lacks, so that claims are proved together.
-    catching_up = 0.26;
+    catching_up = 0.7;
     /// It rises by this for each squared standard error by which its arm stands above the crowd.
-    rising = 0.32;
+    rising = 0.49;
     /// That rise is at most this many nats.
-    greatest_rise = 1.5;
+    greatest_rise = 2.5;
     /// An edge is measured from this many standard errors beyond it, for each root of a nat of the arms.
-    optimism = 0.55;
+    optimism = 0.48;
     /// No open claim has less than this part of the greatest share.
-    least_priority = 0.1;
-    /// A settled arm is pulled again while its squared standard errors behind are below this for
-    /// each nat by which it has fewer pulls than the leader.
-    second_chance = 0.5;
+    least_priority = 0.042;
     /// Where shares have to be equal, an arm takes part for sure from this part of the greatest.
     sure_share = 0.15;
 
     /// An arm's variance starts from this many imagined rewards of the typical variance.
-    imagined_rewards = 12.0;
+    imagined_rewards = 17.0;
     /// How much of a variance below the typical one is believed. Skewed rewards usually show one.
-    belief_in_calm = 0.6;
+    belief_in_calm = 0.49;
     /// The prior counts for at most this many times the rewards an arm, among a few arms.
-    prior_weight = 0.6;
+    prior_weight = 0.35;
     /// The same among thousands.
-    prior_weight_in_a_crowd = 2.0;
+    prior_weight_in_a_crowd = 1.9;
     /// Towards a certificate it may count for this many times more, which keeps a champion in place.
-    certificate_prior = 2.5;
+    certificate_prior = 6.5;
     /// The spread of the means is taken to be this many standard errors above its estimate.
-    spread_caution = 0.6;
+    spread_caution = 0.57;
     /// An arm is an outlier beyond 1 squared standard error, and this many for each nat of the arms.
-    outlying = 3.3;
+    outlying = 4.2;
     /// On a budget, a crowd ranks by its means less this many standard errors.
     crowd_caution = 2.7;
 

@@ -26,7 +26,9 @@ const MAX_PAIRS: u64 = 1 << 20;
 /// Each pull must go to an arm drawn at random with its period's shares, and the totals must
 /// cover **all pulls up to some moment**. If conversions arrive late, count only the visitors
 /// whose time to convert is over, or pass the others as [`pending`](Totals::pending). A
-/// [stationary](Problem::stationary) problem needs neither shares nor a common moment.
+/// [stationary](Problem::stationary) problem needs neither shares nor a common moment. Means
+/// that were stored rounded need [`rounded_to`](Self::rounded_to): without it the rounding is guessed
+/// from their digits.
 ///
 /// # Example
 /// ```

@@ -43,7 +43,7 @@ use crate::strategy::options;
 /// At most `arms * examples` evaluations, and memory in proportion to those that it makes.
 ///
 /// # Source
-/// This crate's own rule, proved in `docs/proofs/engine.md`.
+/// This crate's own rule, proved in `docs/proofs/shared-examples.md`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PairedRacing {

@@ -315,6 +315,6 @@ impl Tally {
             count,
             slot: 0,
         };
-        assert!(self.record_tell(pull, &Summary::repeated(reward, count)));
+        assert!(self.record_tell(pull, &Summary::repeated(reward, count), false));
     }
 }

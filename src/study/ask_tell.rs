@@ -119,9 +119,11 @@ impl<A: Algorithm> Study<A> {
     /// As [`ask`](Self::ask), with a guess at the reward that is made before the arm is drawn,
     /// such as what this visitor spent last month.
     ///
-    /// The front doors subtract it from the reward, so a good guess saves pulls. No guess can void
-    /// a guarantee. A ticket that is handed out again keeps the prediction that it had, and an
-    /// algorithm that has no use for predictions leaves them aside.
+    /// The front doors subtract it from the reward, so a good guess saves pulls. However poor it
+    /// is, it voids no guarantee, as long as the reward model holds given the guess. A ticket that
+    /// is handed out again keeps the prediction that it had. A run that has no use for predictions
+    /// leaves them aside: a published algorithm, a comparison with a value, or
+    /// a certificate on a stated sigma.
     ///
     /// # Errors
     /// If the prediction is NaN, infinite or outside the model's range. A clipped problem clips it.

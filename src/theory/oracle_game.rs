@@ -16,7 +16,8 @@ use crate::numeric::{
 /// The best arm is the constant 1. One close arm has mean `1 - sqrt(ln ln n / T)` and `n` bad arms
 /// have mean 0, all with unit Gaussian noise. An oracle that knows this gives the close arm a
 /// `share` of the budget `T = C n ln n` and the bad arms the rest, in real-valued amounts. The best
-/// sample mean is then recommended. Least error needs a fixed share, and least regret almost none.
+/// sample mean is then recommended. Least error needs a fixed share, and least regret almost none
+/// for `C` up to 3; at `C = 10` it needs over half.
 ///
 /// ```
 /// let game = bestarm::theory::OracleGame::new(1_000, 3.0)?;

@@ -1,8 +1,7 @@
 //! The rate of false certificates, at boundaries that leave it almost no slack.
 //!
 //! Each case is also run at too large a delta, mostly twice its own, where the check has to fail.
-//! Tied arms stand for
-//! arms a hair apart, so one of their two answers counts as wrong.
+//! Tied arms stand for arms a hair apart, so one of their two answers counts as wrong.
 
 use crate::harness::*;
 use crate::support::rng;
@@ -81,7 +80,7 @@ fn a_coin_at_the_edge_of_the_top() {
 /// A cheap arm may be wrongly taken or wrongly passed over, and each has half of delta.
 #[test]
 fn a_cheap_coin_at_the_margin() {
-    assert_notices(2.0, 1_000, 0.5, |delta, seed| {
+    assert_notices(2.0, 2_000, 0.5, |delta, seed| {
         certifies_last(
             sure(delta).cheapest_within(0.1, [9.0, 1.0]),
             coins(&[0.9, 0.8]),
@@ -109,7 +108,7 @@ fn a_coin_at_a_guardrail() {
 
 #[test]
 fn the_best_subgaussian_arm() {
-    assert_tight(600, |delta, seed| {
+    assert_tight(1_000, |delta, seed| {
         certifies_last(sure(delta), normal_arms(2), seed)
     });
 }
@@ -202,7 +201,7 @@ fn cycles_whose_average_is_at_a_value() {
 
 #[test]
 fn a_monitor_at_a_value() {
-    assert_notices(3.0, 400, 1.0, |delta, seed| {
+    assert_notices(3.0, 600, 1.0, |delta, seed| {
         let monitor = Monitor::new(Problem::binary(1), delta).better_than(0.9);
         let (mut periods, mut rng) = (Vec::new(), rng(seed));
         let mut reviews = (0..22).map(|period| {

@@ -129,9 +129,9 @@ fn a_reused_runner_allocates_nothing() {
         assert_eq!(allocation_counter::measure(reuse).count_total, 0);
     }
     let top_two = with_confidence(0.1).top(2).epsilon(0.05);
-    check(top_two, coins().stationary());
-    check(top_two, coins().bounded(0.0, 1.0).stationary());
     let many = Bandit::bernoulli(&[0.2, 0.8].repeat(40)).unwrap();
+    check(top_two, many.clone().stationary());
+    check(top_two, many.clone().bounded(0.0, 1.0).stationary());
     check(with_confidence(0.1).top(40), many.stationary());
     check(
         Strategy::new(TopTwoSampling::new(), EvidenceRule::new(0.1)),

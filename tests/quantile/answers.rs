@@ -160,7 +160,10 @@ fn an_arm_gains_nothing_from_having_been_pulled_only_in_quiet_times() {
         (outcome.certified(), outcome.ranking()),
         (Some(0), vec![0, 1, 2])
     );
-    assert!(outcome.counts()[2] < 50 && (outcome.estimate(2).unwrap() - 35.5).abs() < 0.5);
+    assert!(
+        outcome.counts()[2] < 50 && (outcome.estimate(2).unwrap() - 35.5).abs() < 0.5,
+        "{outcome}"
+    );
 }
 
 #[test]

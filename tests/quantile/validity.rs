@@ -77,7 +77,7 @@ fn an_arm_that_ties_with_the_control_and_its_margin_does_not_beat_it() {
     let door = |delta: f64| {
         with_confidence(delta)
             .better_than_arm_by(0, 2.0)
-            .max_pulls(500)
+            .max_pulls(1_500)
             .costs([1.0, 4.0])
             .boxed()
     };

@@ -1,11 +1,11 @@
-//! The search on totals, which `with_confidence` runs for the top arms of a stationary problem.
+//! The search on totals, which `with_confidence` runs for the top arms of a large stationary problem.
 
 use crate::support::{assert_rate_at_most, rng};
 use bestarm::prelude::*;
 use rand::RngExt;
 
 /// Both ways of keeping the leaders: a few, and many.
-const TOPS: [usize; 2] = [2, 40];
+const TOPS: [usize; 2] = [9, 40];
 
 fn start(top: usize, cap: u64) -> Study<WithConfidence> {
     let algorithm = bestarm::with_confidence(0.01).top(top).max_pulls(cap);

@@ -1,7 +1,7 @@
 //! Spending a budget: screening, and then blocks that favour the arms whose claims are in most doubt.
 
 use super::market::{Demand, Market};
-use super::{HeadToHead, InFlight, Plan};
+use super::{ARMS_A_PULL, HeadToHead, InFlight, Plan};
 use crate::algorithm::SearchRng;
 use crate::engine::model::{larger, smaller};
 use crate::engine::tuning::tuning;
@@ -165,7 +165,7 @@ impl<'a> Stage<'a> {
         let closing = (left / CLOSING_PARTS).max(budget / FINEST_PARTS);
         let length = (budget / BLOCK_PARTS)
             .min(closing)
-            .max(SHORTEST_BLOCK * mean_cost);
+            .max(larger(SHORTEST_BLOCK, roster.arms() as f64 / ARMS_A_PULL) * mean_cost);
         let (rewards, seen) = match fold.metrics[0].means() {
             Some(means) => (means.model.rewards, means.model.prior.arms),
             None => (

@@ -1,6 +1,6 @@
 //! The shares that prove the open claims soonest.
 
-use super::{InFlight, Plan};
+use super::{ARMS_A_PULL, InFlight, Plan};
 use crate::algorithm::SearchRng;
 use crate::confidence::RewardModel;
 use crate::engine::means::Means;
@@ -16,7 +16,9 @@ const LEAST_NOISE: f64 = 0.5;
 /// A claim's priority counts at most this many of the nats that it lacks.
 const MOST_LACKING: f64 = 10.0;
 
-/// A settled arm that gets a second chance has this part of the greatest share.
+/// A settled arm gets a second chance while its squared standard errors behind are fewer than the
+/// nats by which it has fewer pulls than the leader. It then has this part of the greatest
+/// share.
 const SECOND_CHANCE: f64 = 0.5;
 
 /// A block adds this part to the run. Shorter ones would save a few pulls in a hundred, and cost time.
@@ -28,10 +30,8 @@ const DECISIVE: f64 = 0.5;
 /// With fewer pulls than this for each arm, a contrast loses much to uneven counts.
 const SHUFFLED_BELOW: f64 = 24.0;
 
-/// A block has at least this many pulls for each arm in doubt, and one for this many arms, since
-/// reviewing it looks at them all.
+/// A block has at least this many pulls for each arm in doubt.
 const PULLS_IN_DOUBT: f64 = 1.0;
-const ARMS_A_PULL: f64 = 3.0;
 
 /// It is at least this part of the pulls in flight, which bounds the open blocks.
 const OF_THOSE_IN_FLIGHT: f64 = 0.125;
@@ -47,6 +47,9 @@ const STAND_IN_ERRORS: f64 = 4.0;
 
 /// The weights have at most this many units for each arm that wants any.
 const FINEST: f64 = 8.0;
+
+/// In a crowd they have this many for each pull, so that few arms with a share go undrawn.
+const UNITS_A_PULL: f64 = 0.4;
 
 /// How much each arm is wanted.
 #[derive(Clone, Debug, Default)]
@@ -168,14 +171,17 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
         .leader
         .filter(|&leader| is_ranking && wants[leader] > 0.0)
     {
-        let ahead = main.belief(leader);
+        let (ahead, epsilon) = (
+            main.belief(leader),
+            main.scale().distance(roster.goal.epsilon),
+        );
         for arm in roster.available().filter(|&arm| answer.is_eligible(arm)) {
             let belief = main.belief(arm);
             if wants[arm] == 0.0 && belief.count < ahead.count {
-                let distance = behind(belief, arm, (ahead.mean - belief.mean).abs());
+                let distance = behind(belief, arm, (ahead.mean - belief.mean).abs() + epsilon);
                 let neglect = std::f64::consts::LN_2
                     * crate::numeric::rough_log2(ahead.count / (belief.count + 1.0));
-                if distance < tuning.second_chance * neglect {
+                if distance < neglect {
                     wants[arm] = SECOND_CHANCE.powi(2);
                 }
             }
@@ -266,7 +272,7 @@ pub(in crate::engine) fn plan_for_certificate(
         let units = match roster.setting.problem().is_in_cycles() {
             true => FINEST * FINEST * in_doubt,
             false if is_shuffled => length.ceil(),
-            false => (FINEST * in_doubt).min(FINEST * FINEST + length),
+            false => (FINEST * in_doubt).min(FINEST * FINEST + UNITS_A_PULL * length),
         };
         plan.fill(wanting, (!fold.is_even()).then_some(units), rng);
         if is_shuffled {

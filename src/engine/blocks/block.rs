@@ -1,7 +1,7 @@
 //! One block, from its first pull to its last result.
 
 use crate::engine::allocation::Plan;
-use crate::error::{MAX_MAGNITUDE, MAX_PULLS};
+use crate::error::MAX_MAGNITUDE;
 use crate::evidence::{Cell, Dealing, Period};
 use crate::stats::Summary;
 use std::collections::BTreeSet;
@@ -178,6 +178,6 @@ impl Block {
                 .prediction
                 .is_none_or(|prediction| prediction.abs() <= MAX_MAGNITUDE)
             && self.told <= self.pulls
-            && self.pulls <= MAX_PULLS
+            && self.pulls <= crate::error::MAX_PULLS
     }
 }

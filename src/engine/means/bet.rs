@@ -1,6 +1,7 @@
 //! One bet on one block: a factor of an e-process, which is fair or worse if its claim is false.
 
 use crate::confidence::RewardModel;
+use crate::engine::model::larger;
 use crate::engine::tuning::tuning;
 use crate::evidence::means::{
     NORMAL_PENALTY, Reading, SUBGAUSSIAN_PENALTY, TANH_CURVATURE, log_wealth,
@@ -79,9 +80,11 @@ impl Staking {
     fn aim(&self, excess: f64, error: f64, help: f64) -> f64 {
         let square = excess * excess;
         let hidden = self.hidden_errors * error + self.hidden_squares * square + help * help;
-        let prior = self.likely_gap * hidden / (self.likely_gap + hidden)
-            + (square - self.surprising_gap * error).max(0.0);
-        let trust = prior / (prior + error);
+        // The prior's variance, times `both`: the parallel sum of the likely and the hidden gap.
+        let both = self.likely_gap + hidden;
+        let prior =
+            self.likely_gap * hidden + larger(square - self.surprising_gap * error, 0.0) * both;
+        let trust = prior / (prior + error * both);
         let edge = trust * excess + help - self.caution * (trust * error).sqrt();
         self.kelly_part * 0.5 * (edge + (edge * edge + self.rounding * trust * error).sqrt())
     }
@@ -155,22 +158,23 @@ impl Wager<'_> {
             // A small variance may rest on rare rewards that have yet to show.
             RewardModel::Bounded { low, high } | RewardModel::TwoValued { low, high } => {
                 (observed * count + self.staking.imagined_square * (high - low).powi(2))
-                    / (count + 1.0)
+                    * (count + 1.0).recip()
             }
         }
     }
 
     /// The variance of a reward of each side, and the edge to bet on.
-    #[inline]
+    #[inline(always)]
     fn aim(&self, guess: &Guess) -> Option<([f64; 2], f64)> {
         let excess = guess.difference - guess.expected;
         // Constant rewards have no scale but their edge.
         let least = (1e-3 * (excess.abs() + guess.help))
             .powi(2)
             .max(f64::MIN_POSITIVE);
-        let variances = guess
-            .variances
-            .map(|it| self.variance(it, guess.count).max(least));
+        let variance = |side: usize| -> f64 {
+            larger(self.variance(guess.variances[side], guess.count), least)
+        };
+        let variances = [variance(0), variance(1)];
         let deviation = variances[0].midpoint(variances[1]).sqrt();
         let aim = deviation
             * self

@@ -28,7 +28,7 @@ use crate::outcome::Question;
 use bet::{Staking, Wager};
 use champions::{ChampionAccount, Champions};
 use lanes::Lanes;
-use normality::{SILENT_REWARDS, Skew};
+use normality::{PLAIN_EDGE, SILENT_REWARDS, Skew, TESTABLE_REWARDS};
 use pairs::PairAccount;
 use std::collections::BTreeMap;
 use std::f64::consts::LN_2;
@@ -304,7 +304,10 @@ impl Means {
     /// Whether a claim has to wait because its rewards may not be normal.
     fn is_doubtful(&self, claim: &Claim) -> bool {
         let mut beliefs = claim.arms().map(|arm| self.model.belief(arm));
+        let deviation = beliefs.clone().map(|it| it.variance).sum::<f64>().sqrt();
         claim.arms().any(|arm| self.skews[arm].is_suspect())
+            || beliefs.clone().any(|it| it.count < TESTABLE_REWARDS)
+                && self.edge(claim) < PLAIN_EDGE * deviation
             || beliefs.clone().all(|it| it.is_silent) && beliefs.any(|it| it.count < SILENT_REWARDS)
     }
 

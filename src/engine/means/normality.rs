@@ -16,6 +16,11 @@ const SKEW_VARIANCE: f64 = 15.0;
 /// A comparison in which no reward has varied may hide a rare one, and waits for this many of each arm.
 pub(super) const SILENT_REWARDS: f64 = 10_000.0;
 
+/// The test sees little in fewer rewards than this. So a claim waits for them, unless its edge is
+/// the second figure in deviations.
+pub(super) const TESTABLE_REWARDS: f64 = 30.0;
+pub(super) const PLAIN_EDGE: f64 = 4.0;
+
 /// What the test keeps of one arm's rewards.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

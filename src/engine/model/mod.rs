@@ -36,6 +36,8 @@ pub(super) struct Model {
     scale: Scale,
     /// Each arm's rewards, less the levels of their blocks.
     effects: Vec<Moments>,
+    /// The mean, variance and error of each arm's belief, which a review reads many times.
+    posteriors: Vec<[f64; 3]>,
     pub prior: Prior,
     /// The imagined rewards that the prior counts for.
     prior_weight: f64,
@@ -66,10 +68,15 @@ struct Surprise {
 impl Model {
     /// Forgets everything, and keeps the buffer.
     pub fn reset(&mut self, arms: usize, may_drift: bool, shrinkage: f64) {
-        let mut effects = std::mem::take(&mut self.effects);
+        let (mut effects, mut posteriors) = (
+            std::mem::take(&mut self.effects),
+            std::mem::take(&mut self.posteriors),
+        );
         effects.clear();
+        posteriors.clear();
         *self = Self {
             effects,
+            posteriors,
             may_drift,
             shrinkage,
             ..Self::default()
@@ -79,6 +86,14 @@ impl Model {
 
     pub fn grow(&mut self, arms: usize) {
         self.effects.resize(arms, Moments::default());
+        self.posteriors
+            .resize(arms, self.posterior(Moments::default()));
+    }
+
+    #[inline]
+    fn posterior(&self, effect: Moments) -> [f64; 3] {
+        let belief = self.prior.belief(effect, self.prior_weight);
+        [belief.mean, belief.variance, belief.error]
     }
 
     /// Reads the period with this `index`. `earlier` has the rewards from before the history, which
@@ -127,6 +142,13 @@ impl Model {
         if self.rewards > (1.0 + REFIT_GROWTH) * self.fitted_rewards || self.prior.noisy_arms == 0.0
         {
             self.refit();
+            for arm in 0..self.effects.len() {
+                self.posteriors[arm] = self.posterior(self.effects[arm]);
+            }
+        } else {
+            for cell in cells {
+                self.posteriors[cell.arm] = self.posterior(self.effects[cell.arm]);
+            }
         }
     }
 
@@ -176,7 +198,14 @@ impl Model {
 
     #[inline]
     pub fn belief(&self, arm: usize) -> Belief {
-        self.prior.belief(self.effects[arm], self.prior_weight)
+        let (effect, [mean, variance, error]) = (self.effects[arm], self.posteriors[arm]);
+        Belief {
+            count: effect.count,
+            mean,
+            variance,
+            error,
+            is_silent: effect.squares == 0.0,
+        }
     }
 
     /// The scale on which an arm's mean is at the average level of the run.

@@ -42,6 +42,7 @@ pub(crate) struct Scale {
     reference: f64,
     /// The reciprocal of the unit, or zero while all rewards are the same.
     per_unit: f64,
+    unit: f64,
 }
 
 impl Scale {
@@ -49,7 +50,7 @@ impl Scale {
     pub(in crate::engine) fn from(origin: f64) -> Self {
         Self {
             reference: origin,
-            per_unit: 0.0,
+            ..Self::default()
         }
     }
 
@@ -78,9 +79,11 @@ impl Scale {
         Self {
             reference,
             per_unit: if unit.is_normal() { unit.recip() } else { 0.0 },
+            unit,
         }
     }
 
+    #[inline]
     pub fn is_set(self) -> bool {
         self.per_unit > 0.0
     }
@@ -126,8 +129,9 @@ impl Scale {
     }
 
     /// A standard difference, in the units of the rewards.
+    #[inline]
     pub fn restore(self, distance: f64) -> f64 {
-        distance / self.per_unit()
+        distance * if self.is_set() { self.unit } else { 1.0 }
     }
 
     #[inline]

@@ -79,7 +79,10 @@ impl<E: Evidence> Inquiry<'_, E> {
         }
         for arm in roster.in_play().filter(|&arm| arm != chosen) {
             if let Some(open) = self.test(0, trails(arm), &leads) {
-                self.rule_out(arm, Some(open), &families);
+                match bars {
+                    0 => self.answer.open.push(open),
+                    _ => self.rule_out(arm, Some(open), &families),
+                }
             }
         }
     }

@@ -119,7 +119,7 @@ impl Answer {
 
 impl<E: Evidence> Inquiry<'_, E> {
     /// `claim`, unless it is proved. On a budget none ever is.
-    #[inline]
+    #[inline(always)]
     fn test(&mut self, metric: usize, claim: Claim, family: &Family<'_>) -> Option<OpenClaim> {
         let mut shortfall = f64::INFINITY;
         if let Some(delta) = self.roster.goal.delta {

@@ -2,7 +2,7 @@
 //!
 //! Each arm meets the examples in an order of its own, so its next example is a surprise whatever
 //! the others have scored. All of their scores may then predict its own, and choose its stakes,
-//! and the leader may run as far ahead as it likes. `docs/proofs/engine.md` has the proof.
+//! and the leader may run as far ahead as it likes. `docs/proofs/shared-examples.md` has the proof.
 
 use super::fit::STEEPEST;
 use super::sheet::Sheet;

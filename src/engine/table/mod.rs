@@ -23,7 +23,7 @@ pub(crate) use order::Order;
 use super::blocks::BlockSearch;
 use super::{Answer, Roster};
 use crate::algorithm::{DEFAULT_MAX_PULLS, Pull};
-use crate::error::{Error, MAX_ARMS, Result, check_size, require_condition};
+use crate::error::{Error, MAX_ARMS, MAX_MAGNITUDE, Result, check_size, require_condition};
 use crate::evidence::examples::{Range, table_size};
 use crate::outcome::{Question, StopReason};
 use crate::stats::Summary;
@@ -155,7 +155,7 @@ impl TableSearch {
             let earlier = rows.map(|(arm, row)| match sheet.estimate(arm).mean {
                 mean if mean.is_finite() => Summary::from_moments(
                     row.known.count(),
-                    sheet.fit.origin + mean,
+                    (sheet.fit.origin + mean).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE),
                     row.known.sum_of_squares(),
                 ),
                 _ => row.known,

@@ -1,7 +1,7 @@
 //! Proofs from arms that meet the examples in one order, and are compared on each.
 //!
 //! A bet on the example at some position depends only on the examples before it, however far
-//! ahead any row has run. `docs/proofs/engine.md` has the proof.
+//! ahead any row has run. `docs/proofs/shared-examples.md` has the proof.
 
 use super::sheet::{Proof, Sheet};
 use super::{Round, TableSearch};

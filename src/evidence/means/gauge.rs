@@ -69,7 +69,7 @@ impl Gauge {
             Mechanism::Subgaussian(sums, sigma) => {
                 ladder::lower_bound(&sums.rungs(*sigma), self.weight, threshold)
             }
-            Mechanism::Normal(sums) => sums.normal_bound(self.weight, threshold),
+            Mechanism::Normal(sums) => sums.normal_bound(self.weight, threshold, true),
         }
     }
 }

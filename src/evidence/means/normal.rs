@@ -85,10 +85,13 @@ impl Sums {
     }
 
     /// The lower bound for normal rewards, at a bound on the greater of their variances.
-    pub(super) fn normal_bound(&self, weight: f64, threshold: f64) -> f64 {
+    pub(super) fn normal_bound(&self, weight: f64, threshold: f64, reads_singles: bool) -> f64 {
         let legs = (0..2).filter(|&side| self.variances[side] > 0.0);
         let bounds = legs.map(|side| {
             let (within, singles) = (self.scatters[side], self.singles[side]);
+            if !reads_singles {
+                return within.upper_bound(threshold - VARIANCE_SHARE.ln());
+            }
             // Single rewards help a short run, and drift may make them useless.
             let all = Scatter {
                 squares: within.squares + singles.squares,
@@ -123,7 +126,7 @@ pub(crate) fn least_normal_mean(rewards: &Summary, threshold: f64) -> f64 {
         scatters: [scatter, Scatter::default()],
         ..Sums::default()
     };
-    sums.normal_bound(rewards.weight(), threshold)
+    sums.normal_bound(rewards.weight(), threshold, false)
 }
 
 /// Each rung's winnings on a `total` with this `variance`, for rewards of scale `sigma`.

@@ -1,6 +1,6 @@
 //! Evidence about a quantile, from how many rewards lie below it.
 //!
-//! `docs/proofs/engine.md` shows that each wealth here is a supermartingale.
+//! `docs/proofs/quantiles.md` shows that each wealth here is a supermartingale.
 
 use crate::instance::Setting;
 use crate::numeric::first_integer;
