@@ -48,6 +48,8 @@ enum Rewards {
     RareCoins,
     /// Of 0, a half or 1.
     Votes,
+    /// Scores that vary little within their range.
+    Narrow,
     Normal,
     UnknownVariance,
 }
@@ -59,6 +61,7 @@ impl Rewards {
             Self::Coins => (0.65, 0.48),
             Self::RareCoins => (0.04, 0.2),
             Self::Votes => (0.45, 0.35),
+            Self::Narrow => (0.6, 0.05),
             Self::Normal | Self::UnknownVariance => (0.0, 1.0),
         }
     }
@@ -86,6 +89,7 @@ pub fn certificates(held_out: bool) -> Vec<Task> {
         (Best, Needle, Normal, 2, 0.01),
         (Best, Tail, Coins, 3, 0.08),
         (Best, Tail, Votes, 5, 0.12),
+        (Best, Ladder, Narrow, 4, 0.4),
         (Best, Ladder, RareCoins, 6, 0.025),
         (Best, Bell, Normal, 8, 0.45),
         (Best, Needle, Coins, 16, 0.15),
@@ -171,6 +175,21 @@ fn task(
             deviation,
             Bandit::replay(means.iter().map(votes).collect()).unwrap(),
         ),
+        Rewards::Narrow => {
+            let arm = |mean: &f64| {
+                Finite::from_counts([(mean - deviation, 1), (mean + deviation, 1)]).unwrap()
+            };
+            loss(
+                asks,
+                gap,
+                deviation,
+                means
+                    .iter()
+                    .map(arm)
+                    .collect::<Vec<Finite>>()
+                    .bounded(0.0, 1.0),
+            )
+        }
         Rewards::Normal => loss(asks, gap, deviation, Bandit::gaussian(&means, 1.0).unwrap()),
         Rewards::UnknownVariance => loss(
             asks,

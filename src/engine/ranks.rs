@@ -10,9 +10,6 @@ use std::collections::BTreeMap;
 /// The most rewards that a run keeps, at eight bytes each.
 pub(super) const MOST_REWARDS: u64 = 1 << 24;
 
-/// What stands for the shortfall of any open claim, in nats, since the tests only pass or fail.
-const OPEN: f64 = 3.0;
-
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Ranks {
@@ -120,7 +117,8 @@ impl Evidence for Ranks {
             self.proved.insert(claim.key(), threshold);
             return 0.0;
         }
-        OPEN
+        // The tests only pass or fail.
+        f64::INFINITY
     }
 
     fn scale(&self) -> Scale {

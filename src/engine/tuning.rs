@@ -45,7 +45,7 @@ constants! {
     /// A claim about a pair expects this many times its tolerance as an edge.
     pair_slack = 1.3;
     /// A variance in a range starts from one imagined reward with this square, in widths.
-    imagined_square = 2.8;
+    imagined_square = 1.0;
     /// The part of an account that bets on a first block of unknown length.
     blind_part = 0.25;
     /// With an epsilon and few arms, the champion's accounts get this part of delta for each rival.
@@ -56,8 +56,6 @@ constants! {
     /// Towards a certificate, arms rank by their means less this many standard errors.
     champion_caution = 0.35;
 
-    /// A block is full length while every claim lacks this many nats.
-    stride = 11.0;
     /// A claim's share falls by this many nats for each squared standard error of its edge.
     focus = 0.13;
     /// It rises by this for each nat that the claim lacks, so that claims are proved together.

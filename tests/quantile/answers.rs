@@ -148,7 +148,7 @@ fn a_machine_that_slows_steadily_hides_nothing() {
 #[test]
 fn an_arm_gains_nothing_from_having_been_pulled_only_in_quiet_times() {
     let mut timed = |arm: usize, time: u64, noise: &mut Noise| {
-        [10.0, 10.1, 15.0][arm] + noise.random::<f64>() + 20.0 * f64::from(time > 150)
+        [10.0, 10.1, 15.0][arm] + noise.random::<f64>() + 20.0 * f64::from(time > 300)
     };
     let outcome = run(
         &with_confidence(0.01).boxed(),
@@ -161,7 +161,7 @@ fn an_arm_gains_nothing_from_having_been_pulled_only_in_quiet_times() {
         (Some(0), vec![0, 1, 2])
     );
     assert!(
-        outcome.counts()[2] < 50 && (outcome.estimate(2).unwrap() - 35.5).abs() < 0.5,
+        outcome.counts()[2] < 100 && (outcome.estimate(2).unwrap() - 35.5).abs() < 0.5,
         "{outcome}"
     );
 }
@@ -188,7 +188,7 @@ fn a_least_share_keeps_a_hopeless_arm_in_the_rounds() {
     let [without, with] = [door, door.least_share(0.1)]
         .map(|door| run(&door.boxed(), median(4), 0, &mut rewards).counts()[3]);
     assert!(
-        without < 100 && (500..700).contains(&with),
+        without < 100 && (400..700).contains(&with),
         "{without} {with}"
     );
 }

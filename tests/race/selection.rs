@@ -25,7 +25,7 @@ fn arms_may_keep_joining_until_the_result_pleases() {
         // Only the newest arm and the first are contenders, which keeps each stage a near tie.
         let mut is_wrong = |study: &mut Study<WithConfidence>| {
             let newest = study.problem().arms() - 1;
-            play(study, 600, |arm| {
+            play(study, 1_500, |arm| {
                 (arm == 0 || arm == newest) && rng.random_bool(0.5)
             });
             study.outcome().certified() == Some(0)

@@ -8,7 +8,9 @@ use crate::engine::model::{larger, smaller};
 use crate::engine::question::OpenClaim;
 use crate::engine::tuning::tuning;
 use crate::engine::{Answer, Belief, Evidence, Fold, Roster};
+use crate::numeric::rough_log2;
 use crate::outcome::Question;
+use std::f64::consts::LN_2;
 
 /// A side of a claim gets at least this part of its share, however calm it has been.
 const LEAST_NOISE: f64 = 0.5;
@@ -20,6 +22,10 @@ const MOST_LACKING: f64 = 10.0;
 /// nats by which it has fewer pulls than the leader. It then has this part of the greatest
 /// share.
 const SECOND_CHANCE: f64 = 0.5;
+
+/// Far below the average, its pulls cost next to nothing. So that limit grows by this for each
+/// squared nat by which it is.
+const LATE_CHANCE: f64 = 0.25;
 
 /// A block adds this part to the run. Shorter ones would save a few pulls in a hundred, and cost time.
 const BLOCK_GROWTH: f64 = 0.05;
@@ -39,7 +45,8 @@ const OF_THOSE_IN_FLIGHT: f64 = 0.125;
 /// However fast the level moves, it is this part of the run, which bounds the history.
 const FINEST_BLOCK: f64 = 0.002;
 
-/// A claim that is nearly proved shortens it to no less than this part.
+/// It is shorter once no claim lacks this many nats, down to the second figure of its length.
+const FULL_STRIDE: f64 = 6.0;
 const SHORTEST_STRIDE: f64 = 0.15;
 
 /// An arm is raced against a stand-in until it is this many standard errors within epsilon of it.
@@ -175,13 +182,18 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
             main.belief(leader),
             main.scale().distance(roster.goal.epsilon),
         );
+        let average = pulls / roster.arms() as f64;
         for arm in roster.available().filter(|&arm| answer.is_eligible(arm)) {
             let belief = main.belief(arm);
             if wants[arm] == 0.0 && belief.count < ahead.count {
-                let distance = behind(belief, arm, (ahead.mean - belief.mean).abs() + epsilon);
-                let neglect = std::f64::consts::LN_2
-                    * crate::numeric::rough_log2(ahead.count / (belief.count + 1.0));
-                if distance < neglect {
+                let gap = match roster.goal.top {
+                    1 => larger(ahead.mean - belief.mean, 0.0),
+                    _ => (ahead.mean - belief.mean).abs(),
+                };
+                let distance = behind(belief, arm, gap + epsilon);
+                let neglect = LN_2 * rough_log2(ahead.count / (belief.count + 1.0));
+                let lag = larger(LN_2 * rough_log2(average / (belief.count + 1.0)), 0.0);
+                if distance < neglect + LATE_CHANCE * lag * lag {
                     wants[arm] = SECOND_CHANCE.powi(2);
                 }
             }
@@ -238,7 +250,7 @@ pub(in crate::engine) fn plan_for_certificate(
         .iter()
         .map(|open| open.shortfall)
         .fold(0.0, larger);
-    let stride = (lacking / tuning().stride).clamp(SHORTEST_STRIDE, 1.0);
+    let stride = (lacking / FULL_STRIDE).clamp(SHORTEST_STRIDE, 1.0);
     // The pulls of each arm in which the hardest claim gains about a nat.
     let hardest = match roster
         .settings()

@@ -5,12 +5,10 @@
 use super::Means;
 use super::bet::{Guess, Wager};
 use crate::engine::Claim;
+use crate::engine::model::BASELINE_MEMORY;
 use crate::evidence::examples::differences;
 use crate::evidence::{Dealing, Period};
 use crate::stats::Summary;
-
-/// Earlier rewards count as at most this many in a baseline, so that it follows a drift.
-const BASELINE_MEMORY: f64 = 200.0;
 
 /// Some values, as far as a stake needs them.
 #[derive(Clone, Copy, Debug, Default)]

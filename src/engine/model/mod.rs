@@ -28,6 +28,15 @@ const TESTED_CELLS: usize = 256;
 /// rewards an arm. Too little would take the end of a lucky run for a fall in the level.
 const LEVEL_PRIOR: f64 = 4.0;
 
+/// The level has plainly moved between two blocks by whatever is beyond this many standard errors.
+const PLAIN_MOVE: f64 = 3.0;
+
+/// Otherwise the last level counts as this many rewards, or that of a short block would absorb its noise.
+const LEVEL_MEMORY: f64 = 16.0;
+
+/// Earlier rewards count as at most this many in a baseline, so that it follows a drift.
+pub(super) const BASELINE_MEMORY: f64 = 200.0;
+
 /// The prior is fitted again after this growth of the rewards.
 const REFIT_GROWTH: f64 = 0.125;
 
@@ -49,7 +58,9 @@ pub(super) struct Model {
     /// The level of the last block, and the sum of every reward's.
     level: f64,
     levels: f64,
-    /// By how much the level last moved, for each pull.
+    /// The level, smoothed unless it plainly moves.
+    baseline: f64,
+    /// By how much it last plainly moved, for each pull.
     pace: f64,
     /// A fading sum of the blocks' surprises, each in its standard errors.
     suspicion: f64,
@@ -126,11 +137,12 @@ impl Model {
             self.scale = Scale::of(cells.iter().map(|cell| &cell.rewards), earlier);
         }
         if self.has_levels {
-            let level = self
-                .surprise(cells, usize::MAX)
-                .map_or(self.level, |it| it.size);
-            let pulls: f64 = cells.iter().map(|cell| cell.rewards.weight()).sum();
-            (self.pace, self.level) = ((level - self.level).abs() / larger(pulls, 1.0), level);
+            if let Some(surprise) = self.surprise(cells, usize::MAX) {
+                self.follow(
+                    surprise,
+                    cells.iter().map(|cell| cell.rewards.weight()).sum(),
+                );
+            }
         }
         let before = self.rewards;
         for cell in cells.iter().filter(|cell| cell.rewards.count() > 0) {
@@ -150,6 +162,24 @@ impl Model {
                 self.posteriors[cell.arm] = self.posterior(self.effects[cell.arm]);
             }
         }
+    }
+
+    /// Takes in the level of a block of so many `pulls`.
+    fn follow(&mut self, level: Surprise, pulls: f64) {
+        let moved = (level.size - self.level).abs() - PLAIN_MOVE * level.error;
+        self.pace = larger(moved, 0.0) / pulls;
+        let follow = |old: f64, memory: f64| -> f64 {
+            old + (level.size - old)
+                * if moved > 0.0 {
+                    1.0
+                } else {
+                    pulls / (pulls + memory)
+                }
+        };
+        (self.level, self.baseline) = (
+            follow(self.level, LEVEL_MEMORY),
+            follow(self.baseline, BASELINE_MEMORY),
+        );
     }
 
     fn refit(&mut self) {
@@ -219,6 +249,6 @@ impl Model {
 
     /// The scale on which an arm's mean is at the present level.
     pub fn present(&self) -> Scale {
-        self.scale.moved_to(self.level)
+        self.scale.moved_to(self.baseline)
     }
 }
