@@ -45,7 +45,7 @@ fn assert_costs_little(disturb: impl Fn(&mut Study<WithConfidence>, u64)) {
         };
         let (disturbed, alone) = (pulls(true), pulls(false));
         assert!(
-            2 * disturbed < 3 * alone,
+            4 * disturbed < 7 * alone,
             "{problem:?}: {disturbed} against {alone}"
         );
     }

@@ -19,8 +19,8 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS shares (first_day, variant, share, PRIMARY KEY (first_day, variant));
     CREATE TABLE IF NOT EXISTS visitors (visitor INTEGER PRIMARY KEY, day, variant, first_seen_at);
     CREATE INDEX IF NOT EXISTS visitors_by_day ON visitors (day, variant);
-    CREATE TABLE IF NOT EXISTS purchases (visitor, bought_at, PRIMARY KEY (visitor, bought_at));
-    CREATE TABLE IF NOT EXISTS refunds (visitor, asked_at, PRIMARY KEY (visitor, asked_at));
+    CREATE TABLE IF NOT EXISTS purchases (visitor INTEGER, bought_at, PRIMARY KEY (visitor, bought_at));
+    CREATE TABLE IF NOT EXISTS refunds (visitor INTEGER, asked_at, PRIMARY KEY (visitor, asked_at));
     CREATE TABLE IF NOT EXISTS days_set_aside (day INTEGER PRIMARY KEY);
     CREATE TABLE IF NOT EXISTS verdict (one PRIMARY KEY CHECK (one = 1), winner, reason);";
 

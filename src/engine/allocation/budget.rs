@@ -162,10 +162,12 @@ impl<'a> Stage<'a> {
         let roster = &fold.roster;
         let (budget, left, mean_cost) =
             (roster.goal.limit as f64, roster.left(), roster.mean_cost());
-        let closing = (left / CLOSING_PARTS).max(budget / FINEST_PARTS);
+        let closing = (left / CLOSING_PARTS)
+            .max(budget / FINEST_PARTS)
+            .max(roster.arms() as f64 / ARMS_A_PULL * mean_cost);
         let length = (budget / BLOCK_PARTS)
             .min(closing)
-            .max(larger(SHORTEST_BLOCK, roster.arms() as f64 / ARMS_A_PULL) * mean_cost);
+            .max(SHORTEST_BLOCK * mean_cost);
         let (rewards, seen) = match fold.metrics[0].means() {
             Some(means) => (means.model.rewards, means.model.prior.arms),
             None => (

@@ -136,13 +136,13 @@ impl Model {
             let earlier = (self.rewards > 0.0).then_some(self.scale);
             self.scale = Scale::of(cells.iter().map(|cell| &cell.rewards), earlier);
         }
-        if self.has_levels {
-            if let Some(surprise) = self.surprise(cells, usize::MAX) {
-                self.follow(
-                    surprise,
-                    cells.iter().map(|cell| cell.rewards.weight()).sum(),
-                );
-            }
+        if self.has_levels
+            && let Some(surprise) = self.surprise(cells, usize::MAX)
+        {
+            self.follow(
+                surprise,
+                cells.iter().map(|cell| cell.rewards.weight()).sum(),
+            );
         }
         let before = self.rewards;
         for cell in cells.iter().filter(|cell| cell.rewards.count() > 0) {
