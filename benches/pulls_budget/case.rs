@@ -72,6 +72,8 @@ impl Case {
         I: Simulated + Clone + Sync + 'static,
     {
         let gaps = Gaps::new(&instance.true_means().unwrap()).unwrap();
+        let behind = gaps.means().iter().map(|mean| gaps.means()[0] - mean);
+        let least_gap = behind.filter(|&gap| gap > 0.0).fold(f64::MAX, f64::min);
         let loss = move |algorithm: &AnyAlgorithm, trials: u64, seed: u64| -> Log {
             let runs = MonteCarlo::new(trials).seed(seed);
             let results = runs.run(algorithm, &instance).unwrap();
@@ -82,7 +84,10 @@ impl Case {
                     variance: (regret.standard_error / regret.mean).powi(2),
                 }
             } else {
-                Log::of_rate(results.errors().hits(), trials)
+                // With no regret at all, the half miss is of the least gap.
+                let rate = Log::of_rate(results.errors().hits(), trials);
+                let value = rate.value + if by_regret { least_gap.ln() } else { 0.0 };
+                Log { value, ..rate }
             }
         };
         Self {

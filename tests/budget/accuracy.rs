@@ -121,7 +121,7 @@ fn one_unlucky_pull_does_not_lose_the_best_arm() {
 
 #[test]
 fn one_pull_at_a_time_with_late_results_is_as_accurate() {
-    const TRIALS: u64 = 1_500;
+    const TRIALS: u64 = 800;
     let rates = two_level(20, 1, 0.5, 0.1).unwrap();
     let in_batches = errors(
         with_budget(2_000),

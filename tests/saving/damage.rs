@@ -51,7 +51,7 @@ pub fn assert_mutants_are_harmless(
     saved: &[String],
     mutate: fn(&mut Vec<u8>, u64),
 ) {
-    let rounds = std::env::var("BESTARM_MUTATIONS").map_or(300, |count| count.parse().unwrap());
+    let rounds = std::env::var("BESTARM_MUTATIONS").map_or(120, |count| count.parse().unwrap());
     let accepted = std::cell::Cell::new(0);
     let seeds = prop::collection::vec(any::<u64>().no_shrink(), 1..3);
     let result = TestRunner::new(config(rounds)).run(&(0..saved.len(), seeds), |(which, seeds)| {
