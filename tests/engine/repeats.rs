@@ -1,7 +1,7 @@
 //! Scores on shared examples may be random, and a run finds that out.
 
 use crate::harness::*;
-use crate::support::assert_rate;
+use crate::support::{assert_rate, rng};
 use bestarm::Scope;
 use bestarm::algorithm::AnyAlgorithm;
 use bestarm::prelude::*;
@@ -199,4 +199,26 @@ fn halving_keeps_its_schedule_and_repeats_nothing() {
     let mut counts = outcome.counts();
     counts.sort_unstable();
     assert_eq!(counts, [10, 10, 10, 10, 30, 30, 70, 70]);
+}
+
+#[test]
+fn a_newcomer_with_random_scores_is_found_out_after_a_certificate() {
+    for seed in 0..20 {
+        let problem = Problem::bounded(2, 0.0, 1.0).shared_examples(2_000);
+        let mut study = Study::new(with_confidence(0.05), problem, seed).unwrap();
+        let mut noise = rng(!seed);
+        let mut play = |study: &mut Study<_>| {
+            while let Ask::Pull(ticket) = study.ask() {
+                let score = match (ticket.arm(), ticket.example().unwrap()) {
+                    (2, _) => noise.random_range(0.0..0.1),
+                    (arm, example) => f64::from(example % 20 < 18 + arm),
+                };
+                study.tell(ticket, score).unwrap();
+            }
+            study.outcome().guarantee().unwrap().scope
+        };
+        assert_eq!(play(&mut study), Scope::TheseExamples);
+        study.add_arms(1).unwrap();
+        assert_eq!(play(&mut study), Scope::ExpectedScores);
+    }
 }

@@ -1,5 +1,6 @@
 //! What a change to a study does to its table.
 
+use super::repeats::Repeats;
 use super::scoresheet::Row;
 use super::sheet::{Proof, TableEvidence};
 use super::{TableSearch, check};
@@ -26,6 +27,7 @@ impl TableSearch {
         // Only new arms or scores can overturn a verdict.
         let is_news = self.roster.arms() > arms || matches!(change, Change::EarlierScores(_));
         if self.roster.arms() > arms {
+            self.repeats.iter_mut().for_each(Repeats::renew);
             self.reconsider();
         }
         if is_news || self.stop != StopReason::Certified {

@@ -27,6 +27,11 @@ pub(super) struct Repeats {
     queue: VecDeque<usize>,
     /// How many of those have been handed out.
     asked: usize,
+    /// The strata that a repeat has been drawn from, and the extra repeats that a certificate has had.
+    strata: u64,
+    extras: u64,
+    /// The cells that had been scored when arms last joined. Extra repeats are of later ones.
+    earlier: u64,
     /// The repeats that have been drawn, and those that gave the same scores.
     drawn: u64,
     pub agreed: u64,
@@ -39,8 +44,8 @@ impl Repeats {
         self.scores.extend(scores);
     }
 
-    /// Draws one repeat from each stratum of cells that has been scored, and `extra` more from all
-    /// of them, and keeps those whose arms `accept` takes. Returns whether there are any.
+    /// Draws one repeat from each stratum of cells that has been scored, and `extra` more from the
+    /// cells since arms last joined, and keeps those whose arms `accept` takes. Returns whether there are any.
     pub(super) fn plan(
         &mut self,
         extra: u64,
@@ -48,12 +53,14 @@ impl Repeats {
         mut accept: impl FnMut(usize) -> bool,
     ) -> bool {
         let scored = self.places.len() as u64;
-        let strata = scored / SCORES_A_REPEAT;
-        for repeat in self.agreed..(strata + extra).min(scored) {
-            let (first, size) = match repeat < strata {
-                true => (repeat * SCORES_A_REPEAT, SCORES_A_REPEAT),
-                false => (0, scored),
-            };
+        let strata = (self.strata..scored / SCORES_A_REPEAT)
+            .map(|stratum| (stratum * SCORES_A_REPEAT, SCORES_A_REPEAT));
+        let (earlier, later) = (self.earlier, scored.saturating_sub(self.earlier));
+        let extra = extra.min(later);
+        let extras = (self.extras..extra).map(|_| (earlier, later));
+        let room = scored.saturating_sub(self.agreed) as usize;
+        (self.strata, self.extras) = (scored / SCORES_A_REPEAT, self.extras.max(extra));
+        for (first, size) in strata.chain(extras).take(room) {
             self.drawn = self.drawn.wrapping_add(1);
             let index = (first + lot(lot(seed, u64::MAX / 3), self.drawn) % size) as usize;
             if accept(self.places[index].0 as usize) {
@@ -61,6 +68,11 @@ impl Repeats {
             }
         }
         !self.queue.is_empty()
+    }
+
+    /// Makes the next certificate wait for extra repeats of its own, as new arms call for.
+    pub(super) fn renew(&mut self) {
+        (self.extras, self.earlier) = (0, self.places.len() as u64);
     }
 
     /// The next repeat to hand out, of an arm that `is_available`.
