@@ -32,6 +32,16 @@ impl Claim {
         self.reference.into_iter().chain([self.arm])
     }
 
+    /// That the difference is strictly on the other side of the lead.
+    pub(super) fn opposite(&self) -> Self {
+        Self {
+            sign: -self.sign,
+            lead: 0.0 - self.lead,
+            is_strict: true,
+            ..*self
+        }
+    }
+
     /// The arm that joined last.
     #[inline]
     pub(super) fn newest(&self) -> usize {

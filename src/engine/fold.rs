@@ -193,7 +193,7 @@ impl Fold {
                 Metric::Means(means) => {
                     means.adapt(retired, &mut self.roster, means.history.len() + open_blocks)
                 }
-                Metric::Ranks(ranks) => ranks.rebuild(self.roster.arms()),
+                Metric::Ranks(ranks) => ranks.grow(self.roster.arms()),
             }
         }
         // An answer stays right when an arm that it does not rest on leaves.
@@ -261,7 +261,7 @@ impl Fold {
             require_intact(fits, "the evidence does not fit the question")?;
             match metric {
                 Metric::Means(means) => means.rebuild(roster, index == 0),
-                Metric::Ranks(ranks) => ranks.rebuild(roster.arms()),
+                Metric::Ranks(ranks) => ranks.rebuild(),
             }
         }
         if self.verdict == StopReason::Running {

@@ -25,6 +25,7 @@ mod roster;
 #[cfg(feature = "serde")]
 mod saved;
 mod settings;
+mod stretches;
 mod table;
 pub(crate) mod tuning;
 

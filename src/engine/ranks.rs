@@ -1,11 +1,13 @@
 //! Evidence about a quantile, from the ranks of every reward.
 
 use super::claim::ClaimKey;
+use super::stretches::any_stretch;
 use super::{Belief, Claim, Evidence, Family, Scale};
 use crate::evidence::ranks::{Precedence, RankedSamples, SampleQuantile};
 use crate::evidence::{History, Period};
 use crate::instance::Setting;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// The most rewards that a run keeps, at eight bytes each.
 pub(super) const MOST_REWARDS: u64 = 1 << 24;
@@ -42,7 +44,7 @@ impl Ranks {
             variance: 0.0,
             pair: Precedence::default(),
         };
-        ranks.rebuild(setting.arms());
+        ranks.rebuild();
         ranks
     }
 
@@ -55,17 +57,23 @@ impl Ranks {
 
     pub(super) fn absorb(&mut self, period: Period<'_>, samples: &[(u32, f64)]) {
         self.history.push(period, samples);
-        self.rebuild(self.setting.arms());
+        self.rebuild();
     }
 
-    /// Works out the estimates of so many `arms`.
-    pub(super) fn rebuild(&mut self, arms: usize) {
+    /// Takes in that there are now so many `arms`.
+    pub(super) fn grow(&mut self, arms: usize) {
         self.setting = self
             .setting
             .problem()
             .with_arms(arms)
             .setting()
             .unwrap_or(self.setting);
+        self.quantiles.resize(arms, SampleQuantile::UNKNOWN);
+    }
+
+    /// Works out the estimates.
+    pub(super) fn rebuild(&mut self) {
+        let arms = self.setting.arms();
         let (samples, mut buffers) = (self.samples(), Default::default());
         let count = |arm: usize| -> usize { self.history.samples(arm).len() };
         // The arm with the most rewards has shared the most blocks with the others.
@@ -84,16 +92,18 @@ impl Ranks {
     }
 
     fn proves(&mut self, claim: &Claim, odds: f64) -> bool {
-        let recent =
-            (self.inherited_periods > 0).then(|| self.history.since(self.inherited_periods));
-        let (history, setting) = (recent.as_ref().unwrap_or(&self.history), self.setting);
-        if let [Some(ahead), Some(behind)] = claim.sides() {
-            return self
-                .pair
-                .load(history, ahead, behind)
-                .proves(self.setting, claim.lead, odds);
-        }
-        let interval = RankedSamples { history, setting }.interval(claim.arm, odds);
+        let (periods, setting) = (self.inherited_periods..usize::MAX, self.setting);
+        let [Some(ahead), Some(behind)] = claim.sides() else {
+            return self.clears_value(claim, periods, odds);
+        };
+        let pair = self.pair.load(&self.history, [ahead, behind], periods);
+        pair.proves(setting, claim.lead, odds)
+            && pair.withstands_crossing(setting, claim.lead, odds)
+    }
+
+    /// Whether some `periods` prove a `claim` that has no reference.
+    fn clears_value(&self, claim: &Claim, periods: Range<usize>, odds: f64) -> bool {
+        let interval = self.samples().interval_in(periods, claim.arm, odds);
         let least = (claim.sign * interval.low).min(claim.sign * interval.high);
         least > claim.lead || (least == claim.lead && !claim.is_strict)
     }
@@ -119,6 +129,27 @@ impl Evidence for Ranks {
         }
         // The tests only pass or fail.
         f64::INFINITY
+    }
+
+    fn contradicts(&self, claim: &Claim, delta: f64, claims: usize) -> bool {
+        let mut pulls_before = vec![0.0];
+        for period in self.history.periods() {
+            let is_shared = claim.arms().all(|arm| period.slot(arm).is_some());
+            let pulls = if is_shared { period.pulls } else { 0 };
+            pulls_before.push(pulls_before[pulls_before.len() - 1] + pulls as f64);
+        }
+        let (opposite, samples) = (claim.opposite(), self.samples());
+        any_stretch(
+            &pulls_before,
+            delta,
+            claims,
+            |periods, threshold| match opposite.sides() {
+                [Some(ahead), Some(behind)] => {
+                    samples.shows_lead(periods, [ahead, behind], opposite.lead, threshold.exp())
+                }
+                _ => self.clears_value(&opposite, periods, threshold.exp()),
+            },
+        )
     }
 
     fn scale(&self) -> Scale {

@@ -2,6 +2,10 @@
 
 use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
 use crate::stats::Summary;
+use std::ops::Range;
+
+/// The places of every period of any history.
+pub(crate) const ALL_PERIODS: Range<usize> = 0..usize::MAX;
 
 /// How the pulls of a period were assigned to its arms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -204,19 +208,6 @@ impl History {
         in_rounds.for_each(|heading| heading.dealing = Dealing::InheritedRounds);
     }
 
-    /// A copy without the periods before the one with this `index`.
-    pub(crate) fn since(&self, index: usize) -> Self {
-        let (mut recent, mut unread) = (Self::default(), self.samples.clone());
-        for cell in self.periods().take(index).flat_map(|period| period.cells) {
-            if let Some(rewards) = unread.get_mut(cell.arm) {
-                rewards.drain(..rewards.len().min(cell.rewards.count() as usize));
-            }
-        }
-        (self.periods().skip(index)).for_each(|period| recent.push(period, &[]));
-        recent.samples = unread;
-        recent
-    }
-
     /// Whether its pulls were scores on examples that the arms met side by side.
     pub(crate) fn is_paired(&self) -> bool {
         (self.headings.first()).is_some_and(|first| first.dealing == Dealing::Paired)
@@ -228,21 +219,25 @@ impl History {
         self.samples.get(arm).map_or(&[], Vec::as_slice)
     }
 
-    /// Each period that both `arms` were in, with their cells and their samples from it.
-    pub(crate) fn shared_samples(
+    /// Each of these `periods` that all of `arms` were in, with their cells and their samples from it.
+    pub(crate) fn shared_samples<const ARMS: usize>(
         &self,
-        arms: [usize; 2],
-    ) -> impl Iterator<Item = (Period<'_>, [(&Cell, &[f64]); 2])> {
+        arms: [usize; ARMS],
+        periods: Range<usize>,
+    ) -> impl Iterator<Item = (Period<'_>, [(&Cell, &[f64]); ARMS])> {
         let mut unread = arms.map(|arm| self.samples(arm));
-        self.periods().filter_map(move |period| {
-            let [first, second] = [0, 1].map(|side| {
+        let earlier = self.periods().enumerate().take(periods.end);
+        earlier.filter_map(move |(index, period)| {
+            let sides: [Option<(&Cell, &[f64])>; ARMS] = std::array::from_fn(|side| {
                 let cell = period.cell(arms[side])?;
                 Some((
                     cell,
                     unread[side].split_off(..cell.rewards.count() as usize)?,
                 ))
             });
-            Some((period, [first?, second?]))
+            let is_shared = index >= periods.start && sides.iter().all(Option::is_some);
+            let any = sides[0].filter(|_| is_shared)?;
+            Some((period, sides.map(|side| side.unwrap_or(any))))
         })
     }
 

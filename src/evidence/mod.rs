@@ -13,7 +13,7 @@ mod totals;
 pub(crate) mod version_2;
 
 pub(crate) use bounds::{Beaten, Bounds, EVERYTHING, quotient, widest_gap};
-pub(crate) use history::{Cell, Dealing, History, Period};
+pub(crate) use history::{ALL_PERIODS, Cell, Dealing, History, Period};
 pub(crate) use totals::StationaryTotals;
 
 use crate::error::Result;

@@ -59,3 +59,29 @@ fn when_the_distributions_cross() {
 fn when_one_arm_is_ahead_everywhere_and_by_more_than_epsilon_in_the_tail() {
     assert_true_of_the_run([(10, 20, 0.1), (11, 25, 0.1)], 0.95, 4);
 }
+
+/// The pulls to certify the server that is usually the quicker, and stalls in one call in four.
+fn pulls_to_certify_a_staller(problem: Problem, load: fn(u64) -> f64, seed: u64) -> u64 {
+    let outcome = play(with_confidence(1e-6), problem, seed, |it, rng| {
+        let stall = if rng.random_bool(0.25) { 60.0 } else { 0.0 };
+        load(it.number()) + rng.random_range(0.0..10.0) + [stall, 3.0][it.arm()]
+    });
+    assert_eq!(outcome.certified(), Some(0));
+    outcome.pulls()
+}
+
+#[test]
+fn plain_drift_and_crossing_together_call_for_a_proof_about_the_pooled_rewards() {
+    let problem = Problem::new(2).quantile(0.5).minimize();
+    let pulls = |problem: Problem, load: fn(u64) -> f64| -> u64 {
+        (0..6)
+            .map(|seed| pulls_to_certify_a_staller(problem, load, seed))
+            .sum()
+    };
+    let (calm, rising) = (|_| 0.0, |time| (time as f64 / 500.0).min(6.0));
+    // A stationary problem runs the same test of ranks, and does not look for drift.
+    let (unaware, aware) = (pulls(problem.stationary(), rising), pulls(problem, rising));
+    assert!(aware > 2 * unaware, "{aware} against {unaware}");
+    let (unaware, aware) = (pulls(problem.stationary(), calm), pulls(problem, calm));
+    assert!(2 * aware < 3 * unaware, "{aware} against {unaware}");
+}

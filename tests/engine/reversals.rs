@@ -126,3 +126,24 @@ fn a_steady_effect_is_seldom_said_to_have_changed() {
         outcome.unwrap().to_string().contains("the effect changed")
     });
 }
+
+#[test]
+fn a_quantile_that_changes_sides_is_not_certified() {
+    // Arm 1 starts well ahead of both bars and ends behind them, while arm 2 holds up the verdict.
+    let means = |time: u64| match time {
+        0..1_500 => [0.0, 1.0, 0.0],
+        1_500..3_000 => [0.0, -1.0, 0.0],
+        _ => [0.0, -1.0, -3.0],
+    };
+    let sure = with_confidence(1e-3).least_share(0.3).max_pulls(4_000);
+    for sure in [sure.better_than(0.0), sure.better_than_arm(0)] {
+        for seed in 0..3 {
+            let outcome = play(sure, Problem::new(3).quantile(0.5), seed, |it, rng| {
+                let late = f64::from(it.number() >= 3_000 && sure == sure.better_than(0.0));
+                means(it.number())[it.arm()] - late + normal(rng)
+            });
+            assert!(!outcome.is_certified(), "{outcome}");
+            assert_says(&outcome, &["the effect changed"]);
+        }
+    }
+}

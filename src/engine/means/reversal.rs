@@ -1,16 +1,12 @@
-//! Whether a stretch of the record proves the opposite of a claim, as when a novelty wears off.
-//!
-//! It only ever withholds a certificate, so it needs no share of delta.
+//! Whether a stretch of the record proves the opposite of a claim about means.
 
 use super::Means;
 use crate::engine::Claim;
+use crate::engine::stretches::any_stretch;
 use crate::evidence::means::{Reading, average_mean};
 use crate::evidence::{Bounds, Period};
 use crate::stats::Summary;
-use std::f64::consts::LN_2;
-
-/// The stretches are the whole run, and its first and last half, quarter and so on, this often.
-const HALVINGS: u32 = 3;
+use std::ops::Range;
 
 /// A stretch is tested only if its estimate is this many standard errors on the wrong side.
 const WORTH_TESTING: f64 = 1.5;
@@ -69,7 +65,7 @@ impl Means {
             .model
             .scale()
             .restore(self.model.belief(claim.arm).variance.sqrt());
-        let proves_opposite = |first: usize, end: usize, threshold: f64| -> bool {
+        let proves_opposite = |Range { start: first, end }: Range<usize>, threshold: f64| -> bool {
             let (before, after) = (running[first], running[end]);
             let error = deviation * (after.weight - before.weight).sqrt();
             if after.excess - before.excess >= -WORTH_TESTING * error {
@@ -91,19 +87,7 @@ impl Means {
             };
             reading.least_gap(behind, ahead, threshold) > -claim.lead
         };
-        // The whole run is held to the standard of its own gap, and each part to one for them all.
-        let (all, end) = (LN_2 - delta.ln(), self.history.len());
-        let each = all + (f64::from(2 * HALVINGS) * claims as f64).ln();
-        let after = |part: f64| -> usize {
-            running
-                .partition_point(|it| it.pulls < part * so_far.pulls)
-                .min(end)
-        };
-        let mut parts = (1..=HALVINGS).map(|halvings| 1.0 / f64::from(1 << halvings));
-        proves_opposite(0, end, all)
-            || parts.any(|part| {
-                let last = after(1.0 - part).min(end.saturating_sub(1));
-                proves_opposite(0, after(part), each) || proves_opposite(last, end, each)
-            })
+        let pulls: Vec<f64> = running.iter().map(|sums| sums.pulls).collect();
+        any_stretch(&pulls, delta, claims, proves_opposite)
     }
 }

@@ -33,7 +33,9 @@ impl PairedDraws<'_> {
 
 impl Bounds for PairedDraws<'_> {
     fn least_gap(&self, a: usize, b: usize, threshold: f64) -> f64 {
-        let periods = self.history.shared_samples([b, a]);
+        let periods = self
+            .history
+            .shared_samples([b, a], crate::evidence::ALL_PERIODS);
         let behind = periods.flat_map(|(period, sides)| {
             let is_short = sides.iter().any(|(cell, _)| period.is_short(cell));
             differences(sides[0].1, sides[1].1, is_short.then_some(self.range.width))

@@ -47,6 +47,14 @@ impl Quantile {
         }
     }
 
+    /// The one that this `share` of the rewards lie below.
+    pub(super) fn above(share: f64) -> Self {
+        Self {
+            level: share,
+            is_mirrored: false,
+        }
+    }
+
     /// The share of the rewards that lie below it.
     pub(super) fn share_below(&self) -> f64 {
         if self.is_mirrored {

@@ -2,7 +2,7 @@
 
 use super::RankedSamples;
 use super::counts::{Quantile, ranked};
-use crate::evidence::Dealing;
+use crate::evidence::{ALL_PERIODS, Dealing};
 
 /// Where an arm's quantile seems to be. It is NaN without a reward.
 #[derive(Clone, Copy, Debug)]
@@ -16,14 +16,16 @@ pub(crate) struct SampleQuantile {
 }
 
 impl SampleQuantile {
+    pub(crate) const UNKNOWN: Self = Self {
+        quantile: f64::NAN,
+        smoothed: f64::NAN,
+        width: 0.0,
+    };
+
     /// It reorders `rewards`.
     fn of(quantile: Quantile, rewards: &mut [f64]) -> Self {
         let Some(last) = rewards.len().checked_sub(1) else {
-            return Self {
-                quantile: f64::NAN,
-                smoothed: f64::NAN,
-                width: 0.0,
-            };
+            return Self::UNKNOWN;
         };
         let (place, share) = (quantile.place(last + 1), quantile.share_below());
         let error = (rewards.len() as f64 * share * (1.0 - share)).sqrt();
@@ -66,7 +68,7 @@ impl RankedSamples<'_> {
         let quantile = Quantile::of(self.setting);
         if let Some((anchor, overall)) = anchor {
             buffers.iter_mut().for_each(Vec::clear);
-            for (period, sides) in self.history.shared_samples([arm, anchor]) {
+            for (period, sides) in self.history.shared_samples([arm, anchor], ALL_PERIODS) {
                 // An unfinished round would let the level into the difference.
                 let most = match period.dealing {
                     Dealing::Rounds => sides[0].1.len().min(sides[1].1.len()),

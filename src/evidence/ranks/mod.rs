@@ -1,6 +1,7 @@
 //! Confidence sequences for quantiles and their gaps, from every reward of a run.
 
 mod counts;
+mod crossing;
 mod estimates;
 mod precedence;
 
@@ -8,11 +9,12 @@ pub(crate) use estimates::SampleQuantile;
 pub(crate) use precedence::Precedence;
 
 use super::bounds::DIVISOR_SHARE;
-use super::{Bounds, EVERYTHING, History, quotient};
+use super::{ALL_PERIODS, Bounds, EVERYTHING, History, quotient};
 use crate::confidence::Interval;
 use crate::error::{Result, require_condition};
 use crate::instance::Setting;
 use counts::{CountBet, Quantile, first_count, ranked};
+use std::ops::Range;
 
 /// Wider than what a logarithm and its inverse can round away.
 const LOG_ROUNDING: f64 = 1e-12;
@@ -28,12 +30,17 @@ impl RankedSamples<'_> {
     /// Bounds on `arm`'s quantile, each of which ever fails at `odds` to 1. Under drift, the
     /// quantile is at some time no less than the one, and at some time no more than the other.
     pub(crate) fn interval(&self, arm: usize, odds: f64) -> Interval {
-        let (quantile, known) = (Quantile::of(self.setting), self.history.samples(arm));
-        let missing = self
-            .history
-            .periods()
-            .filter(|period| period.missing == Some(arm));
-        let (count, mut rewards) = (known.len() + missing.count(), Vec::new());
+        self.interval_in(ALL_PERIODS, arm, odds)
+    }
+
+    /// The same, from some `periods` alone.
+    pub(crate) fn interval_in(&self, periods: Range<usize>, arm: usize, odds: f64) -> Interval {
+        let (quantile, mut known, mut count) = (Quantile::of(self.setting), Vec::new(), 0);
+        for (period, [(cell, rewards)]) in self.history.shared_samples([arm], periods) {
+            known.extend_from_slice(rewards);
+            count += rewards.len() + usize::from(period.is_short(cell));
+        }
+        let mut rewards = Vec::new();
         let mut bound = |rank: usize, worst: f64| -> f64 {
             known.clone_into(&mut rewards);
             rewards.resize(count, worst);
@@ -58,10 +65,31 @@ impl RankedSamples<'_> {
         }
     }
 
+    /// Whether the first of `arms` was more than `lead` ahead in some `periods`, by the ranks test on
+    /// as many rewards of each from each period. It is no proof, but it can read unequal shares.
+    pub(crate) fn shows_lead(
+        &self,
+        periods: Range<usize>,
+        arms: [usize; 2],
+        lead: f64,
+        odds: f64,
+    ) -> bool {
+        let mut lists = [Vec::new(), Vec::new()];
+        for (_, sides) in self.history.shared_samples(arms, periods) {
+            let count = sides[0].1.len().min(sides[1].1.len());
+            (lists.iter_mut().zip(sides)).for_each(|(list, side)| list.extend(&side.1[..count]));
+        }
+        Precedence::between(&lists[0], &lists[1]).ranks_prove(
+            Quantile::of(self.setting),
+            lead,
+            odds,
+        )
+    }
+
     /// A lower bound on the gap, once the rewards are put on a `scale` that never falls.
     fn least_lead(&self, a: usize, b: usize, odds: f64, scale: impl Fn(f64) -> f64) -> f64 {
         let mut pair = Precedence::default();
-        pair.load(self.history, a, b)
+        pair.load(self.history, [a, b], ALL_PERIODS)
             .rescale(scale)
             .least_lead(self.setting, odds)
     }

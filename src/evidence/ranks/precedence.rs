@@ -49,12 +49,17 @@ pub(crate) struct Precedence {
 }
 
 impl Precedence {
-    /// Takes up a pair. A missing result counts against the claim.
-    pub(crate) fn load(&mut self, history: &History, leader: usize, rival: usize) -> &mut Self {
+    /// Takes up the leader and the rival in some `periods`. A missing result counts against the claim.
+    pub(crate) fn load(
+        &mut self,
+        history: &History,
+        arms: [usize; 2],
+        periods: Range<usize>,
+    ) -> &mut Self {
         let mut hands = [&mut self.leader.rewards, &mut self.rival.rewards];
         hands.iter_mut().for_each(|hand| hand.clear());
         self.stages.clear();
-        for (period, sides) in history.shared_samples([leader, rival]) {
+        for (period, sides) in history.shared_samples(arms, periods) {
             let places = [(0, f64::NEG_INFINITY), (1, f64::INFINITY)].map(|(side, worst)| {
                 let (hand, (cell, rewards)) = (&mut hands[side], sides[side]);
                 let start = hand.len();
@@ -74,6 +79,24 @@ impl Precedence {
         self
     }
 
+    /// A claim about two lists of rewards, for the ranks test alone.
+    pub(super) fn between(leader: &[f64], rival: &[f64]) -> Self {
+        let mut pair = Self::default();
+        (pair.leader.rewards, pair.rival.rewards) = (leader.to_vec(), rival.to_vec());
+        pair
+    }
+
+    /// The leader's rewards and the rival's, from the periods in which they had equal shares.
+    pub(super) fn even_rewards(&self) -> [Vec<f64>; 2] {
+        [(&self.leader, 0), (&self.rival, 1)].map(|(hand, side)| {
+            let places = self.stages.iter().map(|stage| stage.places[side].clone());
+            places
+                .flat_map(|places| &hand.rewards[places])
+                .copied()
+                .collect()
+        })
+    }
+
     /// Puts the rewards on another scale, by a function that never falls.
     pub(super) fn rescale(&mut self, scale: impl Fn(f64) -> f64) -> &mut Self {
         let rewards = self
@@ -88,17 +111,18 @@ impl Precedence {
     /// Whether the leader's quantile is proved to exceed the rival's by more than `lead`, at
     /// `odds` to 1.
     pub(crate) fn proves(&mut self, setting: Setting, lead: f64, odds: f64) -> bool {
+        let quantile = Quantile::of(setting);
+        self.ranks_prove(quantile, lead, odds)
+            && (setting.is_stationary() || self.plan_stages(quantile).bet(quantile, lead) >= odds)
+    }
+
+    pub(super) fn ranks_prove(&mut self, quantile: Quantile, lead: f64, odds: f64) -> bool {
         if self.leader.rewards.is_empty() || self.rival.rewards.is_empty() {
             return false;
         }
-        let quantile = Quantile::of(setting);
         let bets = self.count_bets(quantile);
-        if self.wealth_at_midpoint(quantile, &bets, lead) < odds
-            || self.lead_by_ranks(&bets, odds) <= lead
-        {
-            return false;
-        }
-        setting.is_stationary() || self.plan_stages(quantile).bet(quantile, lead) >= odds
+        self.wealth_at_midpoint(quantile, &bets, lead) >= odds
+            && self.lead_by_ranks(&bets, odds) > lead
     }
 
     /// The greatest lead that is proved at `odds` to 1.
