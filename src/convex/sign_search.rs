@@ -94,7 +94,7 @@ impl SignSearch {
     ///
     /// # Errors
     /// If `epsilon`, the oracle's sigma or the domain's width is not positive, `delta` is outside
-    /// `(0, 1)`, or the oracle gives an answer that is not finite.
+    /// `(0, 0.5]`, or the oracle gives an answer that is not finite.
     pub fn run<O: SubgradientOracle, R: Rng + ?Sized>(
         &self,
         oracle: &mut O,
@@ -158,7 +158,7 @@ impl SignSearch {
     /// This is the worst case over all such functions, of order `(sigma width / epsilon)²`.
     ///
     /// # Errors
-    /// If a value is not positive, `delta` is outside `(0, 1)`, or the bound is above
+    /// If a value is not positive, `delta` is outside `(0, 0.5]`, or the bound is above
     /// [`MAX_PULLS`](crate::MAX_PULLS).
     pub fn query_bound(&self, width: f64, steepest: f64, sigma: f64) -> Result<u64> {
         self.check(width, sigma)?;

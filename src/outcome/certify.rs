@@ -16,7 +16,7 @@ impl Outcome {
     /// the pulls and however often you ask. Intervals may overlap although an arm is certified,
     /// because comparing two arms takes less evidence than pinning down each.
     ///
-    /// Each time that a study adds arms, later answers spend `delta` afresh.
+    /// Each time that a study adds or retires arms, later answers spend `delta` afresh.
     ///
     /// If rewards drift, an interval holds the average of the arm's means over the moments at which
     /// it was pulled. Those moments differ between arms, so compare arms by [`gap`](Self::gap).

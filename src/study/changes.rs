@@ -33,8 +33,9 @@ impl<A: Algorithm> Study<A> {
         }
     }
 
-    /// Adds `count` arms, and returns their numbers. It may be called at any time and for any
-    /// reason: a verdict is reopened, and the results so far are kept.
+    /// Adds `count` arms, and returns their numbers. A verdict is reopened, and the results so far
+    /// are kept. You may do so because of those results, unless they are of a cycle in progress or,
+    /// for rewards without a range, of the block in progress.
     ///
     /// The budget or the cap stays as it was, so a study that has used it up also needs
     /// [extending](Self::extend).

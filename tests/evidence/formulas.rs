@@ -1,4 +1,4 @@
-//! The fast code against a slow, literal reading of `docs/proofs/evidence.md`.
+//! The fast code against slow, direct versions of the formulas in `docs/proofs`.
 
 use crate::support::{cases, rng};
 use bestarm::confidence::{Certifier, ConfidenceSequence};
