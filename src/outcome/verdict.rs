@@ -218,9 +218,16 @@ fn has_run_out(outcome: &Outcome) -> bool {
 fn advice(outcome: &Outcome) -> String {
     let report = &outcome.report;
     let has_no_slack = report.goal.is_some_and(|goal| goal.epsilon == 0.0);
+    let guardrails = report.details.guardrails.iter();
+    let has_quantile = (guardrails.map(|it| it.guardrail.problem))
+        .chain([outcome.problem])
+        .any(|problem| problem.quantile_level().is_some());
     let advice = match (report.stop, report.question) {
         (StopReason::ModelRefuted, _) => {
             " Declare `.clipped(low, high)`, `.bounded(low, high)` or `.quantile(level)` instead."
+        }
+        _ if report.details.has_changed && has_quantile => {
+            " One stretch of it contradicts another. Start afresh once the effect has settled."
         }
         _ if report.details.has_changed => {
             " One stretch of it contradicts another. Start afresh once the effect has settled, or use \
