@@ -139,6 +139,8 @@ pub fn budgets(held_out: bool) -> Vec<Task> {
         (Budget(3.0), Tail, Coins, 300, 0.12),
         (Budget(0.01), Ladder, Coins, 1_500, 0.000_8),
         (Budget(3.0), Tail, Votes, 2_000, 0.09),
+        (Budget(3.0), Needle, Coins, 600, 0.4),
+        (Budget(2.0), Tail, Votes, 600, 0.12),
     ];
     rows.map(|row| task(row, held_out)).into()
 }

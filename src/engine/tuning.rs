@@ -90,9 +90,12 @@ constants! {
 
     /// On a budget, the bar is this many of the leader's standard errors above its mean.
     bar_height = 1.1;
+    /// It is at least this many standard errors of an even split above an ordinary arm, for each root
+    /// of a nat of the arms.
+    detectable = 1.3;
     /// The weight of the logarithm of an arm's pulls in its price, which gives an unlucky arm a
     /// second chance, for a budget of few pulls an arm.
-    least_exploration = 0.2;
+    least_exploration = 0.4;
     /// What that weight gains on an ample budget.
     exploration = 1.4;
     /// The leader gets this part of the pulls that would balance all of the others'.
