@@ -1,6 +1,5 @@
 //! What a change to a study does to its table.
 
-use super::repeats::Repeats;
 use super::scoresheet::Row;
 use super::sheet::{Proof, TableEvidence};
 use super::{TableSearch, check};
@@ -27,7 +26,10 @@ impl TableSearch {
         // Only new arms or scores can overturn a verdict.
         let is_news = self.roster.arms() > arms || matches!(change, Change::EarlierScores(_));
         if self.roster.arms() > arms {
-            self.repeats.iter_mut().for_each(Repeats::renew);
+            // Arms that join one straight after another are checked together.
+            let cohorts = &self.roster.errors.cohorts;
+            let newest = cohorts.iter().rev().nth(1).map_or(0, |it| it.arms);
+            self.repeats.iter_mut().for_each(|it| it.renew(newest));
             self.reconsider();
         }
         if is_news || self.stop != StopReason::Certified {

@@ -30,8 +30,8 @@ pub(super) struct Repeats {
     /// The strata that a repeat has been drawn from, and the extra repeats that a certificate has had.
     strata: u64,
     extras: u64,
-    /// The cells that had been scored when arms last joined. Extra repeats are of later ones.
-    earlier: u64,
+    /// The first of the arms that joined last. Extra repeats are of their cells.
+    newest: usize,
     /// The repeats that have been drawn, and those that gave the same scores.
     drawn: u64,
     pub agreed: u64,
@@ -45,7 +45,7 @@ impl Repeats {
     }
 
     /// Draws one repeat from each stratum of cells that has been scored, and `extra` more from the
-    /// cells since arms last joined, and keeps those whose arms `accept` takes. Returns whether there are any.
+    /// newest arms' cells, and keeps those whose arms `accept` takes. Returns whether there are any.
     pub(super) fn plan(
         &mut self,
         extra: u64,
@@ -53,16 +53,24 @@ impl Repeats {
         mut accept: impl FnMut(usize) -> bool,
     ) -> bool {
         let scored = self.places.len() as u64;
-        let strata = (self.strata..scored / SCORES_A_REPEAT)
-            .map(|stratum| (stratum * SCORES_A_REPEAT, SCORES_A_REPEAT));
-        let (earlier, later) = (self.earlier, scored.saturating_sub(self.earlier));
-        let extra = extra.min(later);
-        let extras = (self.extras..extra).map(|_| (earlier, later));
+        let newest: Vec<usize> = match self.extras < extra {
+            true => (0..self.places.len())
+                .filter(|&index| self.places[index].0 as usize >= self.newest)
+                .collect(),
+            false => Vec::new(),
+        };
+        let extra = extra.min(newest.len() as u64);
+        let strata = (self.strata..scored / SCORES_A_REPEAT).map(Some);
+        let extras = (self.extras..extra).map(|_| None);
         let room = scored.saturating_sub(self.agreed) as usize;
         (self.strata, self.extras) = (scored / SCORES_A_REPEAT, self.extras.max(extra));
-        for (first, size) in strata.chain(extras).take(room) {
+        for stratum in strata.chain(extras).take(room) {
             self.drawn = self.drawn.wrapping_add(1);
-            let index = (first + lot(lot(seed, u64::MAX / 3), self.drawn) % size) as usize;
+            let lot = lot(lot(seed, u64::MAX / 3), self.drawn);
+            let index = match stratum {
+                Some(stratum) => (stratum * SCORES_A_REPEAT + lot % SCORES_A_REPEAT) as usize,
+                None => newest[(lot % newest.len() as u64) as usize],
+            };
             if accept(self.places[index].0 as usize) {
                 self.queue.push_back(index);
             }
@@ -70,9 +78,9 @@ impl Repeats {
         !self.queue.is_empty()
     }
 
-    /// Makes the next certificate wait for extra repeats of its own, as new arms call for.
-    pub(super) fn renew(&mut self) {
-        (self.extras, self.earlier) = (0, self.places.len() as u64);
+    /// Makes the next certificate wait for extra repeats of the arms from `newest` on.
+    pub(super) fn renew(&mut self, newest: usize) {
+        (self.extras, self.newest) = (0, newest);
     }
 
     /// The next repeat to hand out, of an arm that `is_available`.
