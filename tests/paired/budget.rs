@@ -1,6 +1,6 @@
 //! `with_budget` on shared examples.
 
-use crate::support::{cases, rng};
+use crate::support::{cases, rng, significantly_below};
 use crate::tables::{Table, skills};
 use bestarm::prelude::*;
 use proptest::prelude::*;
@@ -54,6 +54,47 @@ fn it_misses_less_often_than_halving() {
         halving += table.gap(table.run(PairedHalving::new(450), seed).best());
     }
     assert!(ours < 0.9 * halving, "{ours} against {halving}");
+}
+
+#[test]
+fn in_a_crowd_one_misleading_example_does_not_hide_the_good_arms() {
+    // The first 8 arms are good, but do worst of all on one example in five.
+    let table = Table::new(200, 20, |arm, example| match (arm < 8, example % 5 == 0) {
+        (true, true) => 0.0,
+        (true, false) => 0.9,
+        _ => 0.4 + 0.1 * ((arm * 7 + example * 3) % 11) as f64 / 11.0,
+    });
+    let is_missed = |&seed: &u64| table.run(with_budget(400), seed).best() >= 8;
+    // With one order, the fifth of the runs that begin on such an example would miss.
+    assert!(significantly_below(
+        (0..150).filter(is_missed).count() as u64,
+        150,
+        0.2
+    ));
+}
+
+#[test]
+fn in_a_crowd_gaps_hold_and_a_saved_study_goes_on_alike() {
+    let table = Table::graded(&skills(40, 0.6), 30, 0.5, 1);
+    for seed in 0..10 {
+        let mut study = Study::new(with_budget(700), table.problem(), seed).unwrap();
+        table.score_some(&mut study, 300);
+        #[cfg(feature = "serde")]
+        let mut study: Study<WithBudget> =
+            serde_json::from_str(&serde_json::to_string(&study).unwrap()).unwrap();
+        table.finish(&mut study);
+        let (outcome, best) = (study.outcome(), study.outcome().best());
+        let mut unbroken = Study::new(with_budget(700), table.problem(), seed).unwrap();
+        table.finish(&mut unbroken);
+        assert_eq!(outcome.counts(), unbroken.outcome().counts());
+        for arm in 0..40 {
+            let gap = outcome.gap(best, arm, 1e-9).unwrap();
+            let truth = table.mean(best) - table.mean(arm);
+            assert!(
+                gap.low - 1e-12 <= truth && truth <= gap.high + 1e-12 && gap.high - gap.low < 1.0
+            );
+        }
+    }
 }
 
 #[test]

@@ -110,7 +110,8 @@ impl Table {
         })
     }
 
-    /// Runs, and checks that every arm met the examples in one order, and none of them twice.
+    /// Runs, and checks that no arm met an example twice, and that all met them in one order unless
+    /// there are more arms than examples.
     pub fn run_audited(&self, algorithm: impl Algorithm, seed: u64) -> Outcome {
         let mut seen = vec![Vec::new(); self.arms()];
         let score = |arm: usize, example: usize| -> f64 {
@@ -124,10 +125,12 @@ impl Table {
         drop(instance);
         let counts: Vec<u64> = seen.iter().map(|arm| arm.len() as u64).collect();
         assert_eq!(outcome.counts(), counts);
-        let mut order = seen.iter().max_by_key(|arm| arm.len()).unwrap().clone();
-        assert!(seen.iter().all(|arm| order.starts_with(arm)));
-        order.sort_unstable();
-        assert!(order.is_sorted_by(|a, b| a < b), "an example came twice");
+        let order = seen.iter().max_by_key(|arm| arm.len()).unwrap();
+        assert!(self.arms() > self.examples() || seen.iter().all(|arm| order.starts_with(arm)));
+        for mut examples in seen {
+            examples.sort_unstable();
+            assert!(examples.is_sorted_by(|a, b| a < b), "an example came twice");
+        }
         outcome
     }
 }

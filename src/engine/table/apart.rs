@@ -5,18 +5,21 @@
 //! and the leader may run as far ahead as it likes. `docs/proofs/shared-examples.md` has the proof.
 
 use super::fit::STEEPEST;
-use super::sheet::Sheet;
+use super::sheet::{Sheet, grown};
 use super::{Round, TableSearch};
 use crate::confidence::Interval;
 use crate::engine::question::OpenClaim;
 use crate::engine::{Claim, Family};
-use crate::evidence::examples::{Expectation, Forecast, LogWealth, RowBet};
+use crate::evidence::examples::{Expectation, Forecast, LogWealth, Range, RowBet};
 
 /// The share of delta for the bounds on references: the leaders, or a control.
 const REFERENCE_SHARE: f64 = 0.07;
 
 /// An arm is scored while it lacks at least this share of what the worst one lacks.
 const URGENT: f64 = 0.9;
+
+/// So is the worst one part in this many of the arms in doubt, since a fit follows each round.
+const URGENT_PARTS: usize = 6;
 
 /// The weight of the rivals' scores in the length that the leader's row should have.
 const LEADER_WEIGHT: f64 = 12.0;
@@ -81,7 +84,10 @@ impl Apart {
 
     /// Bets on the scores of a round, with the fit from before it.
     pub(super) fn settle(&mut self, sheet: &Sheet) {
-        let width = sheet.range().width;
+        // A budget may have no range, and then only complete rows bound a gap.
+        let Some(Range { width, .. }) = Range::of(sheet.setting) else {
+            return;
+        };
         let mut whole = Outlook {
             sum: 0.0,
             least: 0.0,
@@ -274,13 +280,25 @@ impl TableSearch {
             }
         }
         let shortfalls = &shortfalls;
-        let side = |role: usize| {
-            let growing = (0..roster.arms())
-                .filter(move |&arm| shortfalls[arm][role] > 0.0 && self.can_grow(arm));
-            let worst = (growing.clone()).fold(0.0, |worst, arm| shortfalls[arm][role].max(worst));
-            growing.filter(move |&arm| {
-                shortfalls[arm][role] >= URGENT * worst || sheet.length(arm) == 0
+        let growing = |role: usize| {
+            (0..roster.arms()).filter(move |&arm| shortfalls[arm][role] > 0.0 && self.can_grow(arm))
+        };
+        let mut ranked = Vec::with_capacity(roster.arms());
+        let urgent = [0, 1].map(|role| {
+            ranked.clear();
+            ranked.extend(growing(role).map(|arm| shortfalls[arm][role]));
+            let (worst, place) = (
+                ranked.iter().copied().reduce(f64::max),
+                ranked.len() / URGENT_PARTS,
+            );
+            worst.map_or(0.0, |worst| {
+                let (_, least, _) = ranked.select_nth_unstable_by(place, |a, b| b.total_cmp(a));
+                least.min(URGENT * worst)
             })
+        });
+        let side = |role: usize| {
+            growing(role)
+                .filter(move |&arm| shortfalls[arm][role] >= urgent[role] || sheet.length(arm) == 0)
         };
         let is_held_up = |role: usize| -> bool {
             let is_waited_for = |arm: usize| -> bool {
@@ -300,10 +318,7 @@ impl TableSearch {
             1.0
         };
         let stretch = (weight * rivalled / led).sqrt();
-        let (grown, has_rivals) = (
-            sheet.growth(side(0).count() + side(1).count()),
-            side(1).next().is_some(),
-        );
+        let has_rivals = side(1).next().is_some();
         for arm in side(0) {
             let length = sheet.length(arm);
             if length == 0 || stretch >= 1.0 || !has_rivals {

@@ -15,6 +15,9 @@ const LEAST_ROUND: f64 = 4.0;
 /// The weight of the logarithm of an arm's scores, which spreads them over arms in equal doubt.
 const SPREAD: f64 = 1.5;
 
+/// The same in a crowd, where it is better to finish a few promising rows.
+const SPREAD_IN_A_CROWD: f64 = 0.1;
+
 /// An arm's closest claim: its edge, and the variances of a score and of the reference's estimate.
 #[derive(Clone, Copy)]
 struct Doubt {
@@ -70,7 +73,13 @@ impl TableSearch {
         };
         let mut doubts: Vec<Option<Doubt>> = vec![None; roster.arms()];
         for OpenClaim { claim, metric, .. } in &self.answer.open {
-            let (evidence, edge) = (&self.sheets[*metric], self.sheets[*metric].edge(claim));
+            let evidence = &self.sheets[*metric];
+            let edge = match claim.reference.filter(|_| sheet.is_crowded) {
+                Some(leader) if evidence.belief(claim.arm).count > 0.0 => {
+                    sheet.estimate(leader).merit - sheet.estimate(claim.arm).merit
+                }
+                _ => evidence.edge(claim),
+            };
             for (arm, other) in claim
                 .arms()
                 .map(|arm| (arm, claim.arms().find(|&other| other != arm)))
@@ -88,10 +97,15 @@ impl TableSearch {
                 }
             }
         }
+        let spread = if sheet.is_crowded {
+            SPREAD_IN_A_CROWD
+        } else {
+            SPREAD
+        };
         let cheapest = roster.costs.iter().copied().reduce(f64::min).unwrap_or(1.0);
         // The bits of a number that is not negative order as the number does.
         let entry = |arm: usize, length: usize| -> Reverse<(u64, u64, usize)> {
-            let effort = SPREAD * libm::log(length.max(1) as f64 * (roster.cost(arm) / cheapest));
+            let effort = spread * libm::log(length.max(1) as f64 * (roster.cost(arm) / cheapest));
             let price = doubts[arm].map_or(f64::MAX, |doubt| certainty(doubt, length)) + effort;
             Reverse((price.to_bits(), roster.lot(arm), arm))
         };

@@ -5,6 +5,7 @@
 
 use super::scoresheet::Scoresheet;
 use crate::numeric::lot;
+use std::cmp::Reverse;
 
 /// The number of scores that the slope of all the arms counts for in each arm's own.
 const SLOPE_PRIOR: f64 = 20.0;
@@ -49,6 +50,7 @@ struct Difficulty {
     arms: f64,
     /// Their weighted mean.
     ease: f64,
+    is_used: bool,
 }
 
 /// Centred sums of squares and products of an arm's scores and the ease of their examples.
@@ -64,8 +66,8 @@ pub(super) struct Fit {
     /// A score, which is taken off all others so that a large offset costs no accuracy.
     pub origin: f64,
     pub estimates: Vec<Estimate>,
-    /// The arms, from the longest row to the shortest.
-    by_length: Vec<u32>,
+    /// The length of each row and its lot, and its arm, from the longest to the shortest.
+    by_length: Vec<(Reverse<usize>, u64, usize)>,
     columns: Vec<Difficulty>,
     /// The columns that have a score, in an order that does not depend on their numbers.
     used: Vec<u32>,
@@ -78,11 +80,10 @@ impl Fit {
         let first = rows.iter().find(|row| row.settled.count() > 0);
         self.origin = first.map_or(0.0, |row| row.settled.mean());
         self.by_length.clear();
-        self.by_length.extend(0..rows.len() as u32);
-        self.by_length.sort_unstable_by_key(|&arm| {
-            let lot = lot(seed, u64::from(arm));
-            (std::cmp::Reverse(rows[arm as usize].reviewed), lot)
-        });
+        let ranks = rows.iter().enumerate();
+        (self.by_length)
+            .extend(ranks.map(|(arm, row)| (Reverse(row.reviewed), lot(seed, arm as u64), arm)));
+        self.by_length.sort_unstable();
         self.estimates.clear();
         self.estimates.resize(rows.len(), Estimate::UNKNOWN);
         self.columns.clear();
@@ -91,9 +92,32 @@ impl Fit {
 
         let mut pooled = Regression::default();
         for place in 0..rows.len() {
-            let arm = self.by_length[place] as usize;
+            let arm = self.by_length[place].2;
             if rows[arm].reviewed > 0 {
                 self.regress(arm, rows[arm].sample(), table.columns(arm), &mut pooled);
+                self.tally(table, arm, self.estimates[arm].mean, 1.0);
+            }
+        }
+        self.weigh(table, size);
+        self.shrink();
+    }
+
+    /// Regresses each arm again, on all of the others. Measured from their shrunk levels, even rows
+    /// of one score say how hard their examples are, which matters where arms have orders of their own.
+    pub(super) fn refine(&mut self, table: &Scoresheet, size: Option<usize>) {
+        self.columns.fill(Difficulty::default());
+        self.used.clear();
+        for arm in 0..table.rows.len() {
+            self.tally(table, arm, self.estimates[arm].merit, 1.0);
+        }
+        let mut pooled = Regression::default();
+        for place in 0..table.rows.len() {
+            let arm = self.by_length[place].2;
+            let (scores, level) = (table.rows[arm].sample(), self.estimates[arm].merit);
+            if !scores.is_empty() {
+                self.tally(table, arm, level, -1.0);
+                self.regress(arm, scores, table.columns(arm), &mut pooled);
+                self.tally(table, arm, level, 1.0);
             }
         }
         self.weigh(table, size);
@@ -127,18 +151,24 @@ impl Fit {
         let estimate = &mut self.estimates[arm];
         estimate.mean = first - self.origin + level;
         estimate.variance = (squares - slope * (2.0 * products - slope * eases)).max(0.0);
+    }
 
+    /// Adds the departures of `arm` from its `level` to their columns, or with a negative `sign`
+    /// takes them out.
+    #[inline]
+    fn tally(&mut self, table: &Scoresheet, arm: usize, level: f64, sign: f64) {
+        let scores = table.rows[arm].sample();
         // The arms with the longest rows are most like those that matter.
-        let say = count.sqrt();
-        for (&score, &number) in scores.iter().zip(columns) {
+        let say = sign * (scores.len() as f64).sqrt();
+        for (&score, &number) in scores.iter().zip(table.columns(arm)) {
             let column = &mut self.columns[number as usize];
-            if column.arms == 0.0 {
+            if !std::mem::replace(&mut column.is_used, true) {
                 self.used.push(number);
             }
-            column.sum += say * (score - first - level);
+            column.sum += say * (score - self.origin - level);
             column.weight += say;
-            column.arms += 1.0;
-            column.ease = column.sum / column.weight;
+            column.arms += sign;
+            column.ease = column.sum / column.weight.max(1.0);
         }
     }
 
@@ -146,7 +176,7 @@ impl Fit {
     fn weigh(&mut self, table: &Scoresheet, size: Option<usize>) {
         let freedom = |arm: usize| -> f64 { table.rows[arm].reviewed.saturating_sub(1) as f64 };
         // The longest row had nothing to be regressed on.
-        let regressed = (self.by_length.iter().skip(1)).map(|&arm| arm as usize);
+        let regressed = (self.by_length.iter().skip(1)).map(|it| it.2);
         let (squares, total) = regressed.fold((0.0, 0.0), |(squares, total), arm| {
             (squares + self.estimates[arm].variance, total + freedom(arm))
         });
@@ -158,9 +188,9 @@ impl Fit {
             let weight = freedom(arm) + VARIANCE_PRIOR;
             estimate.variance = (estimate.variance + VARIANCE_PRIOR * pooled) / weight;
         }
-        if let [longest, next, ..] = self.by_length[..] {
-            let next = self.estimates[next as usize].variance;
-            let own = &mut self.estimates[longest as usize].variance;
+        if let [(.., longest), (.., next), ..] = self.by_length[..] {
+            let next = self.estimates[next].variance;
+            let own = &mut self.estimates[longest].variance;
             *own = own.min(next);
         }
         for (row, estimate) in table.rows.iter().zip(&mut self.estimates) {

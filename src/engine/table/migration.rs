@@ -158,6 +158,7 @@ impl ExampleSearch {
         answer.selected = books.answer;
         let sheet = Sheet {
             setting,
+            is_crowded: false,
             table,
             fit: Default::default(),
         };

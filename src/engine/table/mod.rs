@@ -71,19 +71,26 @@ impl TableSearch {
     pub(super) fn new(roster: Roster, keeps_one_order: bool) -> Result<Self> {
         let (goal, arms, problem) = (roster.goal, roster.arms(), roster.setting.problem());
         let has_no_pairs = matches!(goal.question, Question::BetterThan { .. });
-        let size = table_size(roster.setting).filter(|_| goal.delta.is_some() && !keeps_one_order);
-        let is_apart = size.is_some_and(|size| has_no_pairs || size <= FEW_EXAMPLES * arms);
+        let size = table_size(roster.setting).filter(|_| !keeps_one_order);
+        let is_for_one =
+            (goal.question, goal.top, roster.settings().count()) == (Question::Best, 1, 1);
+        let is_crowded = goal.delta.is_none() && is_for_one && size.is_some_and(|size| size < arms);
+        let is_apart = is_crowded
+            || size.is_some_and(|size| {
+                goal.delta.is_some() && (has_no_pairs || size <= FEW_EXAMPLES * arms)
+            });
         check(&roster, is_apart)?;
         let evidence = roster.settings().map(|setting| {
             let mut sheet = Sheet {
                 setting,
+                is_crowded,
                 table: Default::default(),
                 fit: Default::default(),
             };
             sheet.table.shuffle(0, sheet.examples(), &[], roster.seed);
             let proof = match goal.delta {
+                _ if is_apart => Proof::Apart(Default::default()),
                 None => Proof::None,
-                Some(_) if is_apart => Proof::Apart(Default::default()),
                 Some(_) => Proof::Together(Default::default()),
             };
             TableEvidence { sheet, proof }
@@ -248,9 +255,9 @@ impl TableSearch {
     fn plan(&mut self) -> bool {
         let (mut round, mut has_moved) = (std::mem::take(&mut self.round), false);
         match self.sheets[0].proof {
-            Proof::None => self.plan_budget(&mut round),
             Proof::Together(_) => has_moved = self.plan_together(&mut round),
-            Proof::Apart(_) => self.plan_apart(&mut round),
+            Proof::Apart(_) if self.roster.goal.delta.is_some() => self.plan_apart(&mut round),
+            _ => self.plan_budget(&mut round),
         }
         let (roster, TableEvidence { sheet, proof }) = (&self.roster, &self.sheets[0]);
         if roster.goal.least_share > 0.0 && !round.is_empty() {

@@ -1,28 +1,7 @@
 //! A random order of the examples.
 
 use crate::algorithm::Pull;
-use crate::numeric::lot;
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
-
-/// A map from the numbers of examples. They come at random, so one multiplication spreads them.
-pub(super) type ExampleMap = HashMap<u32, u32, BuildHasherDefault<Spread>>;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Spread(u64);
-
-impl Hasher for Spread {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        let number = (bytes.iter()).fold(self.0, |number, &byte| number << 8 | u64::from(byte));
-        self.0 = number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0.rotate_left(26)
-    }
-}
+use crate::numeric::{FastMap, lot};
 
 /// A Fisher-Yates shuffle that goes only as far as it is read, in memory to match.
 ///
@@ -48,7 +27,7 @@ pub(crate) struct Order {
     drawn: Vec<u32>,
     /// The places of the shuffle's table that no longer hold their own number.
     #[cfg_attr(feature = "serde", serde(skip))]
-    displaced: ExampleMap,
+    displaced: FastMap<u32, u32>,
 }
 
 impl Order {

@@ -1,6 +1,7 @@
 //! The scores that are known, and where each arm is in its order of the examples.
 
-use super::order::{ExampleMap, Order};
+use super::order::Order;
+use crate::numeric::FastMap;
 use crate::stats::Summary;
 use std::collections::BTreeMap;
 
@@ -43,7 +44,7 @@ pub(super) struct Scoresheet {
     pub spare: BTreeMap<(u32, u32), f64>,
     /// The examples that have been drawn, numbered without gaps.
     #[cfg_attr(feature = "serde", serde(skip))]
-    column_of: ExampleMap,
+    column_of: FastMap<u32, u32>,
     /// For each order, the columns of its examples.
     #[cfg_attr(feature = "serde", serde(skip))]
     columns: Vec<Vec<u32>>,

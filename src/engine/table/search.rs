@@ -51,12 +51,7 @@ impl TableSearch {
                 Proof::Together(together) => {
                     roster.goal.delta.is_some() && !is_apart && together.is_intact(sheet, cohorts)
                 }
-                Proof::Apart(apart) => {
-                    roster.goal.delta.is_some()
-                        && is_apart
-                        && sheet.size().is_some()
-                        && apart.is_intact(sheet)
-                }
+                Proof::Apart(apart) => is_apart && sheet.size().is_some() && apart.is_intact(sheet),
             };
             require_intact(
                 is_possible && sheet.setting == setting,

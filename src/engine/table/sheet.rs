@@ -15,17 +15,22 @@ const ROUNDING: f64 = 16.0 * f64::EPSILON;
 /// A round lengthens a row by one part in this many.
 const ROW_GROWTH: usize = 40;
 
-/// A round adds at least one part in this many to all the scores, since each is followed by a fit.
-const TABLE_GROWTH: usize = 1_000;
-
 /// Side by side, a change of leader forfeits evidence, so it takes a lead of this many epsilons.
 const LOYALTY: f64 = 0.5;
+
+/// From a row's length to its next.
+pub(super) fn grown(length: usize) -> usize {
+    length + 1 + length / ROW_GROWTH
+}
 
 /// The scores, and the estimates that they give.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Sheet {
     pub setting: Setting,
+    /// Whether a budget seeks the best of more arms than examples. Each arm then has its own order,
+    /// so that one misleading example cannot hide all the good ones.
+    pub is_crowded: bool,
     pub table: Scoresheet,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub fit: Fit,
@@ -35,7 +40,7 @@ pub(super) struct Sheet {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Proof {
-    /// They are not, as on a budget.
+    /// They are not, as on most budgets.
     None,
     Together(Together),
     Apart(Apart),
@@ -78,13 +83,6 @@ impl Sheet {
         self.table.rows[arm].reviewed
     }
 
-    /// From a row's length to its next, in a round of this many `arms`.
-    pub(super) fn growth(&self, arms: usize) -> impl Fn(usize) -> usize + use<> {
-        let scores: usize = self.table.rows.iter().map(|row| row.reviewed).sum();
-        let least = scores / TABLE_GROWTH / arms.max(1);
-        move |length| length + 1 + least.min(length).max(length / ROW_GROWTH)
-    }
-
     #[inline]
     pub(super) fn estimate(&self, arm: usize) -> &Estimate {
         self.fit.estimates.get(arm).unwrap_or(&Estimate::UNKNOWN)
@@ -92,6 +90,9 @@ impl Sheet {
 
     pub(super) fn refit(&mut self, seed: u64) {
         self.fit.update(&self.table, self.size(), seed);
+        if self.is_crowded {
+            self.fit.refine(&self.table, self.size());
+        }
     }
 
     /// Every mean, above the fit's origin, that `arm` could still turn out to have.
@@ -204,6 +205,10 @@ impl Evidence for TableEvidence {
             // An arm that was cleared on an earlier order cannot lead on this one.
             Proof::Together(together) if !together.is_current(&self.sheet, arm) => f64::MIN,
             Proof::Together(_) => self.sheet.estimate(arm).mean.max(f64::MIN / 2.0),
+            // Some of a crowd's short rows are bound to be lucky.
+            _ if self.sheet.is_crowded => {
+                self.sheet.estimate(arm).merit - self.sheet.estimate(arm).error.sqrt()
+            }
             _ => (&self.sheet).merit(arm),
         }
     }

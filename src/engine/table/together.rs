@@ -3,12 +3,13 @@
 //! A bet on the example at some position depends only on the examples before it, however far
 //! ahead any row has run. `docs/proofs/shared-examples.md` has the proof.
 
-use super::sheet::{Proof, Sheet};
+use super::sheet::{Proof, Sheet, grown};
 use super::{Round, TableSearch};
 use crate::engine::claim::ClaimKey;
 use crate::engine::error_budget::Union;
 use crate::engine::{Claim, Family};
 use crate::evidence::examples::{LogWealth, RowAccount};
+use crate::numeric::FastMap;
 use std::collections::BTreeMap;
 
 /// The part of the best arm's delta for the accounts of single pairs, without a tolerance and with one.
@@ -41,7 +42,7 @@ pub(super) struct Together {
     pub rows: Vec<ChampionRow>,
     /// The account of each claim, with the order that it reads. These follow from the scores.
     #[cfg_attr(feature = "serde", serde(skip))]
-    claims: BTreeMap<ClaimKey, (usize, RowAccount)>,
+    claims: FastMap<ClaimKey, (usize, RowAccount)>,
     /// Those that had been proved when their arms left an order, with that order.
     proved: BTreeMap<ClaimKey, (usize, LogWealth)>,
 }
@@ -266,7 +267,7 @@ impl TableSearch {
         };
         let mut target = match shortest < longest {
             true => longest.min(shortest + 1 + shortest / CATCHING_UP),
-            false => sheet.growth(due.clone().count())(shortest),
+            false => grown(shortest),
         };
         // Scores are of no use without their like from the other side.
         for paused in open.filter(|&arm| roles[arm][0] && !roster.is_available(arm)) {
