@@ -3,9 +3,10 @@
 use super::claim::ClaimKey;
 use super::stretches::any_stretch;
 use super::{Belief, Claim, Evidence, Family, Scale};
-use crate::evidence::ranks::{Precedence, RankedSamples, SampleQuantile};
+use crate::evidence::ranks::{Comparison, Precedence, RankedSamples, SampleQuantile};
 use crate::evidence::{History, Period};
 use crate::instance::Setting;
+use crate::numeric::FastMap;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -21,10 +22,19 @@ pub(crate) struct Ranks {
     pub(super) inherited_periods: usize,
     /// The claims that have been proved, each with the threshold that it met.
     pub(super) proved: BTreeMap<ClaimKey, f64>,
+    /// The claims that have failed, each with that threshold and with its arm's exposure then.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    failed: FastMap<ClaimKey, [f64; 2]>,
     /// Whether arms are compared with each other, and not with a value.
     compares_arms: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) quantiles: Vec<SampleQuantile>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    comparisons: Vec<Comparison>,
+    /// The pulls that each arm was expected to get. The arm with the most has shared the most
+    /// blocks with the others, and is their anchor.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    exposures: Vec<f64>,
     /// The variance of a sample quantile, times its rewards, for a typical arm.
     #[cfg_attr(feature = "serde", serde(skip))]
     variance: f64,
@@ -39,8 +49,11 @@ impl Ranks {
             history: History::default(),
             inherited_periods: 0,
             proved: BTreeMap::new(),
+            failed: FastMap::default(),
             compares_arms,
             quantiles: Vec::new(),
+            comparisons: Vec::new(),
+            exposures: Vec::new(),
             variance: 0.0,
             pair: Precedence::default(),
         };
@@ -56,8 +69,13 @@ impl Ranks {
     }
 
     pub(super) fn absorb(&mut self, period: Period<'_>, samples: &[(u32, f64)]) {
+        let former = self.anchor();
         self.history.push(period, samples);
-        self.rebuild();
+        expose(&mut self.exposures, &period);
+        match self.anchor() == former {
+            true => self.estimate(period.cells.iter().map(|cell| cell.arm)),
+            false => self.estimate(0..self.setting.arms()),
+        }
     }
 
     /// Takes in that there are now so many `arms`.
@@ -69,26 +87,46 @@ impl Ranks {
             .setting()
             .unwrap_or(self.setting);
         self.quantiles.resize(arms, SampleQuantile::UNKNOWN);
+        self.comparisons.resize(arms, Comparison::UNKNOWN);
+        self.exposures.resize(arms, 0.0);
     }
 
-    /// Works out the estimates.
+    /// Works out whatever is not saved.
     pub(super) fn rebuild(&mut self) {
-        let arms = self.setting.arms();
-        let (samples, mut buffers) = (self.samples(), Default::default());
-        let count = |arm: usize| -> usize { self.history.samples(arm).len() };
-        // The arm with the most rewards has shared the most blocks with the others.
-        let anchor = (0..arms).max_by_key(|&arm| count(arm));
-        let anchor = anchor.filter(|_| self.compares_arms && !self.setting.is_stationary());
-        let anchor = anchor.map(|arm| (arm, samples.estimate(arm, None, &mut buffers)));
-        let quantiles: Vec<SampleQuantile> = (0..arms)
-            .map(|arm| samples.estimate(arm, anchor, &mut buffers))
-            .collect();
-        let variances = (quantiles.iter().enumerate())
-            .map(|(arm, it)| 0.25 * it.width * it.width * count(arm) as f64);
+        self.exposures.clear();
+        self.failed.clear();
+        self.grow(self.setting.arms());
+        (self.history.periods()).for_each(|period| expose(&mut self.exposures, &period));
+        self.estimate(0..self.setting.arms());
+    }
+
+    fn anchor(&self) -> Option<usize> {
+        let exposures = (self.exposures.iter().enumerate()).rev();
+        let anchor = exposures.max_by(|a, b| a.1.total_cmp(b.1)).map(|it| it.0);
+        anchor.filter(|_| self.compares_arms && !self.setting.is_stationary())
+    }
+
+    /// Works out the estimates, where only the comparisons of the `changed` arms are out of date.
+    fn estimate(&mut self, changed: impl Iterator<Item = usize>) {
+        let (history, setting) = (&self.history, self.setting);
+        let (samples, mut buffers) = (RankedSamples { history, setting }, [Vec::new(), Vec::new()]);
+        let anchor = (self.anchor()).map(|arm| (arm, samples.estimate(arm, &mut buffers[0])));
+        changed.for_each(|arm| self.comparisons[arm] = samples.compare(arm, anchor, &mut buffers));
+        let overall = anchor.map_or(SampleQuantile::UNKNOWN, |it| it.1);
+        self.quantiles.clear();
+        (self.quantiles).extend(self.comparisons.iter().map(|it| it.estimate(overall)));
+
+        let variances = (self.quantiles.iter().enumerate())
+            .map(|(arm, it)| 0.25 * it.width * it.width * history.samples(arm).len() as f64);
         let mut variances: Vec<f64> = variances.filter(|&variance| variance > 0.0).collect();
-        variances.sort_unstable_by(f64::total_cmp);
-        self.variance = variances.get(variances.len() / 2).copied().unwrap_or(0.0);
-        self.quantiles = quantiles;
+        self.variance = match variances.len() {
+            0 => 0.0,
+            count => {
+                *variances
+                    .select_nth_unstable_by(count / 2, f64::total_cmp)
+                    .1
+            }
+        };
     }
 
     fn proves(&mut self, claim: &Claim, odds: f64) -> bool {
@@ -109,6 +147,12 @@ impl Ranks {
     }
 }
 
+fn expose(exposures: &mut [f64], period: &Period<'_>) {
+    for cell in period.cells {
+        exposures[cell.arm] += cell.share * period.pulls as f64;
+    }
+}
+
 impl Evidence for Ranks {
     fn shortfall(&mut self, claim: &Claim, family: &Family<'_>) -> f64 {
         let threshold = family.odds(family.budget.cohort(claim.newest())).threshold;
@@ -122,10 +166,14 @@ impl Evidence for Ranks {
         let [ahead, behind] = claim
             .sides()
             .map(|side| side.map_or(0.0, |arm| self.quantiles[arm].quantile));
-        // Sorting is costly, and proves nothing that the estimates deny.
-        if ahead - behind >= claim.lead && self.proves(claim, threshold.exp()) {
-            self.proved.insert(claim.key(), threshold);
-            return 0.0;
+        // Sorting is costly, and proves nothing that the estimates deny or that has failed before.
+        let attempt = [threshold, self.exposures[claim.arm]];
+        if ahead - behind >= claim.lead && self.failed.get(&claim.key()) != Some(&attempt) {
+            if self.proves(claim, threshold.exp()) {
+                self.proved.insert(claim.key(), threshold);
+                return 0.0;
+            }
+            self.failed.insert(claim.key(), attempt);
         }
         // The tests only pass or fail.
         f64::INFINITY

@@ -1,5 +1,6 @@
 //! Each arm's totals in each period of fixed, random shares.
 
+use super::directory::{Directory, Page, Seat, look_up, seat};
 use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
 use crate::stats::Summary;
 use std::ops::Range;
@@ -77,11 +78,16 @@ pub(crate) struct Period<'a> {
     /// For each cell, the lowest and the highest rewards that it may stand for. It is empty if the
     /// cells are exact.
     pub blur: &'a [[Summary; 2]],
+    /// Where each arm's cell is. With none, the cells are searched.
+    pub pages: &'a [Page],
 }
 
 impl<'a> Period<'a> {
     #[inline]
     pub(crate) fn slot(&self, arm: usize) -> Option<usize> {
+        if !self.pages.is_empty() {
+            return look_up(self.pages, arm);
+        }
         // Many periods have every arm, and need no search.
         if self.cells.get(arm).is_some_and(|cell| cell.arm == arm) {
             return Some(arm);
@@ -131,6 +137,8 @@ pub(crate) struct History {
     /// One for each cell, or none. Only a monitor has any, and it is never saved.
     #[cfg_attr(feature = "serde", serde(skip))]
     blur: Vec<[Summary; 2]>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    directory: Directory,
 }
 
 impl History {
@@ -140,6 +148,7 @@ impl History {
         self.cells.clear();
         self.samples.clear();
         self.blur.clear();
+        self.directory.clear();
     }
 
     /// Becomes a copy of `other`, in its own buffers.
@@ -147,6 +156,7 @@ impl History {
         self.headings.clone_from(&other.headings);
         self.cells.clone_from(&other.cells);
         self.samples.clone_from(&other.samples);
+        self.directory.copy_from(&other.directory);
     }
 
     #[inline]
@@ -171,6 +181,12 @@ impl History {
         });
         self.cells.extend_from_slice(period.cells);
         self.blur.extend_from_slice(period.blur);
+        for index in self.directory.periods()..self.len() {
+            self.directory.push(&self.cells[self.places(index)]);
+        }
+        if let Some(seats) = self.directory.seats.get_mut() {
+            seat(seats, self.headings.len() - 1, period.cells);
+        }
         for &(arm, reward) in samples {
             if self.samples.len() <= arm as usize {
                 self.samples.resize_with(arm as usize + 1, Vec::new);
@@ -179,11 +195,16 @@ impl History {
         }
     }
 
+    /// The places of a period's cells among all of them.
+    #[inline]
+    fn places(&self, index: usize) -> Range<usize> {
+        let next = self.headings.get(index + 1);
+        self.headings[index].first_cell..next.map_or(self.cells.len(), |next| next.first_cell)
+    }
+
     #[inline]
     pub(crate) fn period(&self, index: usize) -> Period<'_> {
-        let heading = &self.headings[index];
-        let next = self.headings.get(index + 1);
-        let places = heading.first_cell..next.map_or(self.cells.len(), |next| next.first_cell);
+        let (heading, places) = (&self.headings[index], self.places(index));
         Period {
             cells: &self.cells[places.clone()],
             pulls: heading.pulls,
@@ -191,6 +212,7 @@ impl History {
             dealing: heading.dealing,
             missing: heading.missing,
             blur: self.blur.get(places).unwrap_or_default(),
+            pages: self.directory.of(index),
         }
     }
 
@@ -225,20 +247,33 @@ impl History {
         arms: [usize; ARMS],
         periods: Range<usize>,
     ) -> impl Iterator<Item = (Period<'_>, [(&Cell, &[f64]); ARMS])> {
-        let mut unread = arms.map(|arm| self.samples(arm));
-        let earlier = self.periods().enumerate().take(periods.end);
-        earlier.filter_map(move |(index, period)| {
-            let sides: [Option<(&Cell, &[f64])>; ARMS] = std::array::from_fn(|side| {
-                let cell = period.cell(arms[side])?;
-                Some((
-                    cell,
-                    unread[side].split_off(..cell.rewards.count() as usize)?,
-                ))
-            });
-            let is_shared = index >= periods.start && sides.iter().all(Option::is_some);
-            let any = sides[0].filter(|_| is_shared)?;
+        let mut unread = arms.map(|arm| self.seats(arm));
+        let fewest = unread.into_iter().min_by_key(|seats| seats.len());
+        let indices = fewest.unwrap_or_default().iter().map(|seat| seat.period);
+        let indices = indices.filter(move |index| periods.contains(index));
+        indices.filter_map(move |index| {
+            let (period, mut sides) = (self.period(index), [None; ARMS]);
+            for ((side, seats), arm) in sides.iter_mut().zip(&mut unread).zip(arms) {
+                let cell = period.cell(arm)?;
+                if seats[0].period < index {
+                    *seats = &seats[seats.partition_point(|seat| seat.period < index)..];
+                }
+                let end = seats.split_off_first()?.rewards;
+                let start = end.checked_sub(cell.rewards.count() as usize)?;
+                *side = Some((cell, self.samples(arm).get(start..end)?));
+            }
+            let any = sides[0]?;
             Some((period, sides.map(|side| side.unwrap_or(any))))
         })
+    }
+
+    fn seats(&self, arm: usize) -> &[Seat] {
+        let seats = self.directory.seats.get_or_init(|| {
+            let mut seats = Vec::new();
+            (0..self.len()).for_each(|index| seat(&mut seats, index, self.period(index).cells));
+            seats
+        });
+        seats.get(arm).map_or(&[], Vec::as_slice)
     }
 
     /// Checks a restored history of this many `arms`.

@@ -4,6 +4,7 @@
 //! that one bound into gaps, lifts and the least epsilon.
 
 mod bounds;
+mod directory;
 pub(crate) mod examples;
 mod history;
 pub(crate) mod means;

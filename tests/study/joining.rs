@@ -81,3 +81,26 @@ fn arms_that_keep_joining_until_one_wins_bring_no_more_false_certificates() {
     assert_rate_at_most(errors(false), trials, delta);
     assert!(significantly_above(errors(true), trials, delta));
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_save_grows_in_step_with_arms_that_join_or_leave_one_at_a_time() {
+    let bytes = |arms: usize, is_joining: bool| -> usize {
+        let problem = Problem::binary(if is_joining { 2 } else { arms });
+        let (mut study, mut rng) = (
+            Study::new(with_confidence(0.05), problem, 1).unwrap(),
+            rng(1),
+        );
+        for arm in 2..arms {
+            pull(&mut study, 5, |_| rng.random_bool(0.5));
+            match is_joining {
+                true => drop(study.add_arms(1).unwrap()),
+                false => study.retire(arm).unwrap(),
+            }
+        }
+        serde_json::to_vec(&study).unwrap().len()
+    };
+    for is_joining in [true, false] {
+        assert!(bytes(600, is_joining) < 6 * bytes(150, is_joining));
+    }
+}

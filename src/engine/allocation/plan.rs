@@ -68,6 +68,27 @@ impl Plan {
         }
     }
 
+    /// Keeps about so many of its `arms` at random, and the `leader`, and becomes shorter to match.
+    pub(in crate::engine) fn thin(
+        &mut self,
+        arms: f64,
+        leader: Option<usize>,
+        rng: &mut SearchRng,
+    ) {
+        let part = arms / self.weights.len() as f64;
+        let total = |plan: &Self| -> u128 { plan.weights().map(|it| u128::from(it.1)).sum() };
+        let (before, mut owed) = (total(self), rng.random::<f64>());
+        self.weights.retain_mut(|(arm, weight)| {
+            owed = owed.fract() + part;
+            let is_leader = Some(*arm as usize) == leader;
+            if is_leader {
+                *weight = (part * f64::from(*weight)).ceil() as u32;
+            }
+            is_leader || owed >= 1.0
+        });
+        self.pulls = (u128::from(self.pulls) * total(self) / before).max(1) as u64;
+    }
+
     /// Becomes one shuffled round of about the same length.
     pub(super) fn make_one_round(&mut self) {
         let total: u64 = self.weights().map(|(_, weight)| u64::from(weight)).sum();

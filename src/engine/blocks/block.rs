@@ -144,7 +144,7 @@ impl Block {
             is_predicted: metric == 0 && self.prediction.is_some(),
             dealing: self.dealing,
             missing,
-            blur: &[],
+            ..Period::default()
         }
     }
 

@@ -20,6 +20,8 @@ pub(super) struct Dealer {
     pub plan: Plan,
     pub rng: SearchRng,
     pub undealt: u64,
+    /// The pulls that were dealt, if a change cut the plan short.
+    pub cut_after: Option<u64>,
     deck: Deck,
     /// The slots and counts of the undealt pulls, if they are handed out in batches.
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -32,6 +34,7 @@ impl Default for Dealer {
             plan: Plan::default(),
             rng: SearchRng::seed_from_u64(0),
             undealt: 0,
+            cut_after: None,
             deck: Deck::default(),
             batches: Vec::new(),
         }
@@ -134,6 +137,9 @@ impl Dealer {
     }
 
     pub(super) fn stop(&mut self) {
+        if self.undealt > 0 {
+            self.cut_after = Some(self.plan.pulls.saturating_sub(self.undealt));
+        }
         self.undealt = 0;
         self.batches.clear();
     }

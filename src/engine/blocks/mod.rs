@@ -33,6 +33,9 @@ const MOST_RANKED_PAIRS: u64 = 1 << 18;
 /// Simulated rewards that are declared normal are drawn one by one until each arm has about this many.
 const NORMAL_SAMPLES: u64 = 1_000;
 
+/// After a block that was cut short, the next large one has about as many arms as that had pulls, and this many more.
+const FEWEST_AFTER_A_CUT: u64 = 32;
+
 /// How the example of each round is drawn, where arms share examples.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -130,6 +133,17 @@ impl BlockSearch {
                 None => buffers
                     .spender
                     .plan(fold, &buffers.in_flight, plan, &mut dealer.rng),
+            }
+            // Frequent changes must not fill the history with cells that are never drawn.
+            let needs_every_arm = problem.is_in_cycles()
+                || problem.examples().is_some()
+                || fold.metrics[0].means().is_some_and(Means::is_wide);
+            let arms = (dealer.cut_after).map(|pulls| FEWEST_AFTER_A_CUT.saturating_add(pulls));
+            if let Some(arms) =
+                arms.filter(|&arms| arms < plan.weights.len() as u64 && !needs_every_arm)
+            {
+                dealer.cut_after = None;
+                plan.thin(arms as f64, fold.answer.leader, &mut dealer.rng);
             }
             plan.raise_to_least_share(roster, fold.is_even());
         }

@@ -434,6 +434,7 @@ impl Wager<'_> {
                 Period {
                     cells: &cells,
                     blur: &[],
+                    pages: &[],
                     ..self.period
                 },
                 &[],

@@ -23,14 +23,13 @@ use super::{Belief, Claim, Evidence, Family, Roster, Scale};
 use crate::confidence::RewardModel;
 use crate::evidence::{Cell, History, Period, widest_gap};
 use crate::instance::Setting;
-use crate::numeric::log_add_exp;
+use crate::numeric::{FastMap, log_add_exp};
 use crate::outcome::Question;
 use bet::{Staking, Wager};
 use champions::{ChampionAccount, Champions};
 use lanes::Lanes;
 use normality::{PLAIN_EDGE, SILENT_REWARDS, Skew, TESTABLE_REWARDS};
 use pairs::PairAccount;
-use std::collections::BTreeMap;
 use std::f64::consts::LN_2;
 
 /// With an epsilon and at most this many arms, the pairs get most of the best arm's delta, since
@@ -52,7 +51,8 @@ pub(crate) struct Means {
     /// Whether each block's length is fixed before it begins, unlike a cycle's or a monitor's.
     is_planned: bool,
     staking: Staking,
-    pairs: BTreeMap<ClaimKey, PairAccount>,
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::numeric::in_order"))]
+    pairs: FastMap<ClaimKey, PairAccount>,
     champions: Champions,
     /// The part of the best arm's delta that the pairs have.
     pair_part: f64,
@@ -79,7 +79,7 @@ impl Means {
             inherited_periods: 0,
             is_planned: true,
             staking: Staking::default(),
-            pairs: BTreeMap::new(),
+            pairs: FastMap::default(),
             champions: Champions::default(),
             pair_part: 0.0,
             lanes: Lanes::default(),
@@ -311,6 +311,23 @@ impl Means {
             || beliefs.clone().all(|it| it.is_silent) && beliefs.any(|it| it.count < SILENT_REWARDS)
     }
 
+    /// About the nats that `claim` lacks, if it has no account and is too far from a proof to need one.
+    /// In a crowd most claims never come near, and their references keep changing.
+    #[inline]
+    fn far_from_proof(&self, claim: &Claim, threshold: f64) -> Option<f64> {
+        // The model's errors overstate those of paired scores.
+        if self.setting.arms() <= FEW_ARMS || self.setting.examples().is_some() {
+            return None;
+        }
+        let error: f64 = claim.arms().map(|arm| self.model.belief(arm).error).sum();
+        // No account holds much more than the log likelihood ratio.
+        let most = 0.5 * self.edge(claim).max(0.0).powi(2) / error;
+        let is_far = self.model.rewards == 0.0 || most < 0.5 * threshold;
+        // One that has to learn its stakes holds about half of that.
+        (is_far && !self.pairs.contains_key(&claim.key()))
+            .then_some(threshold - 0.5 * most.min(threshold))
+    }
+
     /// The account of `claim`, brought up to date unless it has reached `threshold`.
     fn account(&mut self, claim: &Claim, threshold: f64) -> PairAccount {
         let mut pairs = std::mem::take(&mut self.pairs);
@@ -348,7 +365,8 @@ impl Evidence for Means {
         let mut threshold = family.odds(family.budget.cohort(claim.newest())).threshold;
         let champion = claim.reference.filter(|_| family.is_against_best);
         let mut shortfall = match champion.zip(self.champions.accounts.get(claim.arm).copied()) {
-            None => threshold - self.account(claim, threshold).peak,
+            None => (self.far_from_proof(claim, threshold))
+                .unwrap_or_else(|| threshold - self.account(claim, threshold).peak),
             Some((champion, account)) => {
                 let mut surplus =
                     account.against(champion) - self.winning(claim.arm, family.budget);

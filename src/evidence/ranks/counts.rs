@@ -2,6 +2,7 @@
 //!
 //! `docs/proofs/quantiles.md` shows that each wealth here is a supermartingale.
 
+use crate::concentration::kl;
 use crate::instance::Setting;
 use crate::numeric::first_integer;
 use std::array::from_fn;
@@ -75,6 +76,12 @@ impl Quantile {
         } else {
             rank - 1
         }
+    }
+
+    /// The most nats that any stake wins when so many of `count` rewards are `below` a point. That
+    /// is their divergence from the quantile's share, times `count`.
+    pub(super) fn most_won(&self, below: usize, count: usize) -> f64 {
+        count as f64 * kl(below as f64 / count as f64, self.share_below())
     }
 
     /// The sample quantile of some rewards, which it reorders.

@@ -31,10 +31,12 @@ impl SampleQuantile {
         let error = (rewards.len() as f64 * share * (1.0 - share)).sqrt();
         let reach = (error as usize).min(place).min(last - place);
         let outer = error.ceil() as usize;
-        let width =
-            ranked(rewards, last.min(place + outer)) - ranked(rewards, place.saturating_sub(outer));
-        ranked(rewards, place - reach);
-        let window = &mut rewards[place - reach..];
+        // Only the first two selections look at many rewards.
+        let (low, high) = (place.saturating_sub(outer), last.min(place + outer));
+        let least = ranked(rewards, low);
+        let width = ranked(&mut rewards[low..], high - low) - least;
+        ranked(&mut rewards[low..=high], place - reach - low);
+        let window = &mut rewards[place - reach..=high];
         ranked(window, 2 * reach);
         let window = &mut window[..=2 * reach];
         let quantile = ranked(window, reach);
@@ -45,28 +47,54 @@ impl SampleQuantile {
             width,
         }
     }
+}
 
-    /// This estimate, moved as far as it is from `from` to `to`.
-    fn shifted(self, from: Self, to: Self) -> Self {
-        Self {
-            quantile: self.quantile + (to.quantile - from.quantile),
-            smoothed: self.smoothed + (to.smoothed - from.smoothed),
-            ..self
-        }
+/// An arm's estimate from the periods that it shared with an anchor, beside the anchor's from the same.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Comparison {
+    own: SampleQuantile,
+    /// With none, the arm's estimate is of all its rewards.
+    anchors: Option<SampleQuantile>,
+}
+
+impl Comparison {
+    pub(crate) const UNKNOWN: Self = Self {
+        own: SampleQuantile::UNKNOWN,
+        anchors: None,
+    };
+
+    /// The anchor's `overall` estimate plus the difference, so that an arm gains nothing from when
+    /// it was pulled.
+    pub(crate) fn estimate(self, overall: SampleQuantile) -> SampleQuantile {
+        let Self { own, anchors } = self;
+        anchors.map_or(own, |anchors| SampleQuantile {
+            quantile: own.quantile + (overall.quantile - anchors.quantile),
+            smoothed: own.smoothed + (overall.smoothed - anchors.smoothed),
+            ..own
+        })
     }
 }
 
 impl RankedSamples<'_> {
-    /// The estimate of `arm`. With an `anchor` and its own estimate, it is that plus the difference
-    /// in the periods that the two shared, so that an arm gains nothing from when it was pulled.
-    pub(crate) fn estimate(
+    /// The estimate from all the rewards of `arm`.
+    pub(crate) fn estimate(&self, arm: usize, buffer: &mut Vec<f64>) -> SampleQuantile {
+        self.history.samples(arm).clone_into(buffer);
+        SampleQuantile::of(Quantile::of(self.setting), buffer)
+    }
+
+    /// Sets `arm` beside any `anchor`, which comes with its own estimate.
+    pub(crate) fn compare(
         &self,
         arm: usize,
         anchor: Option<(usize, SampleQuantile)>,
         buffers: &mut [Vec<f64>; 2],
-    ) -> SampleQuantile {
+    ) -> Comparison {
         let quantile = Quantile::of(self.setting);
         if let Some((anchor, overall)) = anchor {
+            if arm == anchor {
+                let (own, anchors) = (overall, Some(overall));
+                return Comparison { own, anchors };
+            }
             buffers.iter_mut().for_each(Vec::clear);
             for (period, sides) in self.history.shared_samples([arm, anchor], ALL_PERIODS) {
                 // An unfinished round would let the level into the difference.
@@ -74,17 +102,22 @@ impl RankedSamples<'_> {
                     Dealing::Rounds => sides[0].1.len().min(sides[1].1.len()),
                     _ => usize::MAX,
                 };
-                (buffers.iter_mut().zip(sides))
-                    .for_each(|(into, (_, rewards))| into.extend(rewards.iter().take(most)));
+                for (into, (_, rewards)) in buffers.iter_mut().zip(sides) {
+                    into.extend_from_slice(&rewards[..most.min(rewards.len())]);
+                }
             }
-            if buffers.iter().all(|rewards| !rewards.is_empty()) {
-                let [own, anchors] = buffers
-                    .each_mut()
-                    .map(|rewards| SampleQuantile::of(quantile, rewards));
-                return own.shifted(anchors, overall);
+            if let [own, anchors] = buffers
+                && !(own.is_empty() || anchors.is_empty())
+            {
+                let anchors = match anchors.len() == self.history.samples(anchor).len() {
+                    true => overall,
+                    false => SampleQuantile::of(quantile, anchors),
+                };
+                let (own, anchors) = (SampleQuantile::of(quantile, own), Some(anchors));
+                return Comparison { own, anchors };
             }
         }
-        self.history.samples(arm).clone_into(&mut buffers[0]);
-        SampleQuantile::of(quantile, &mut buffers[0])
+        let (own, anchors) = (self.estimate(arm, &mut buffers[0]), None);
+        Comparison { own, anchors }
     }
 }

@@ -5,7 +5,7 @@ mod crossing;
 mod estimates;
 mod precedence;
 
-pub(crate) use estimates::SampleQuantile;
+pub(crate) use estimates::{Comparison, SampleQuantile};
 pub(crate) use precedence::Precedence;
 
 use super::bounds::DIVISOR_SHARE;

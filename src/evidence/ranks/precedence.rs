@@ -120,9 +120,15 @@ impl Precedence {
         if self.leader.rewards.is_empty() || self.rival.rewards.is_empty() {
             return false;
         }
-        let bets = self.count_bets(quantile);
-        self.wealth_at_midpoint(quantile, &bets, lead) >= odds
-            && self.lead_by_ranks(&bets, odds) > lead
+        // The test has to win wherever the quantiles lie, so one likely place spares most of the work.
+        let [at_most, below] = self.counts_at_midpoint(quantile, lead);
+        let most = quantile.most_won(at_most, self.leader.rewards.len())
+            + quantile.most_won(below, self.rival.rewards.len());
+        most >= odds.ln() && {
+            let bets = self.count_bets(quantile);
+            bets[0].wealth_with(at_most, &bets[1], below) >= odds
+                && self.lead_by_ranks(&bets, odds) > lead
+        }
     }
 
     /// The greatest lead that is proved at `odds` to 1.
@@ -151,14 +157,8 @@ impl Precedence {
         ]
     }
 
-    /// The ranks test has to win wherever the quantiles lie. Trying one likely place first spares
-    /// most of the sorting.
-    fn wealth_at_midpoint(
-        &mut self,
-        quantile: Quantile,
-        [few, many]: &[CountBet; 2],
-        lead: f64,
-    ) -> f64 {
+    /// The leader's rewards at or below the point between the two sample quantiles, and the rival's below it.
+    fn counts_at_midpoint(&mut self, quantile: Quantile, lead: f64) -> [usize; 2] {
         let Self { leader, rival, .. } = self;
         let middle = quantile
             .select(leader.unsort())
@@ -168,7 +168,7 @@ impl Precedence {
             .rewards
             .iter()
             .filter(|&&reward| reward + lead < middle);
-        few.wealth_with(at_most.count(), many, below.count())
+        [at_most.count(), below.count()]
     }
 
     /// The least lead among the places of the two quantiles that the bets have not ruled out.
