@@ -6,6 +6,8 @@ mod bars;
 mod choice;
 mod ranking;
 mod screen;
+#[cfg(test)]
+mod tests;
 mod top;
 
 pub(super) use top::is_wide;
