@@ -3,6 +3,9 @@
 //! While the undecided arms have equal shares and one baseline, the log wealth of one against
 //! another is a part from each. Two selections then test every pair.
 
+#[cfg(test)]
+mod tests;
+
 use super::bet::{BOLDEST, Wager, penalised};
 use crate::engine::Roster;
 use crate::engine::model::Model;

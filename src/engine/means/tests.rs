@@ -1,5 +1,8 @@
 //! Exact expectations of each bet, over every draw and reward of a short block.
 
+mod accounts;
+mod bets;
+
 use super::bet::{Guess, Staking, Wager};
 use crate::evidence::{Cell, Dealing, Period};
 use crate::instance::Problem;

@@ -2,6 +2,8 @@
 
 mod bound;
 mod draws;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use bound::{Expectation, Forecast, LogWealth, RowAccount, RowBet};
 pub(crate) use draws::{PairedDraws, differences};

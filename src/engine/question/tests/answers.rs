@@ -48,6 +48,17 @@ fn a_retired_arm_that_is_cleared_costs_no_capital() {
 }
 
 #[test]
+fn arms_that_just_fill_the_seats_need_no_evidence() {
+    let roster = Case {
+        arms: 2,
+        ..CASES[1]
+    }
+    .roster(Some(DELTA));
+    let mut metrics = Mock::all([&[0.0; 2][..]], &|_, _, _| false);
+    assert_eq!(review(&roster, &mut metrics), (vec![0, 1], true));
+}
+
+#[test]
 fn a_wide_top_waits_for_every_pair_of_open_arms() {
     assert!(is_wide(33, 66) && !is_wide(32, 66) && !is_wide(34, 66));
     let case = Case {

@@ -35,6 +35,12 @@ fn a_family_counts_the_bounds_at_risk() {
 }
 
 #[test]
+fn no_grant_is_given_twice() {
+    let mut budget = budget(DELTA, &[7]);
+    assert!([0, budget.grant(), budget.grant()].is_sorted_by(|a, b| a < b));
+}
+
+#[test]
 fn a_share_takes_the_place_of_the_first_grant() {
     let budget = budget(DELTA, &[7]);
     let odds = budget.family(1.0, Union::Against(1)).odds_on(0.3);

@@ -30,6 +30,10 @@ fn certificates(
     let proves = |metric: usize, &claim: &Claim, family: &Family<'_>| -> bool {
         let is_plain = (case.question, case.top, case.metrics()) == (Question::Best, 1, 1);
         assert_eq!(family.is_against_best, is_plain);
+        if case.is_split() {
+            let has_changed = roster.errors.cohorts.len() > 1 || roster.retired().count() > 0;
+            assert_eq!(family.union == Union::AnyPair, has_changed);
+        }
         let cohort = family.budget.cohort(claim.newest());
         let account = Account {
             capital: (-family.odds(cohort).threshold).exp(),
@@ -124,8 +128,7 @@ fn a_wrong_certificate_needs_a_false_claim_whichever_arm_retires() {
         line_ups.retain(|it| it.retired().next().is_some());
         line_ups.push(case.roster(Some(DELTA)));
         // With guardrails or prices, no one truth puts all of each part at risk.
-        let is_split = case.question.is_ranking() && case.metrics() + case.prices().len() > 1;
-        let least = if is_split { 0.55 } else { 0.9499 };
+        let least = if case.is_split() { 0.55 } else { 0.9499 };
         let spent = most_at_risk(case, &line_ups) / DELTA;
         assert!((least..=1.0).contains(&spent), "{case:?} {spent}");
     }

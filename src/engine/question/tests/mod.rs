@@ -72,6 +72,11 @@ impl Case {
         }
     }
 
+    /// Whether it asks for one arm under guardrails or prices, and so splits its grants.
+    fn is_split(self) -> bool {
+        self.question.is_ranking() && self.metrics() + self.prices().len() > 1
+    }
+
     /// A study that has begun. Its guardrails are minimised, so their values are negated.
     fn roster(self, delta: Option<f64>) -> Roster {
         let problem = Problem::gaussian(self.arms);

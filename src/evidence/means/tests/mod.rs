@@ -6,6 +6,7 @@ mod support;
 mod coverage;
 mod fairness;
 mod histories;
+mod winnings;
 
 use super::Reading;
 use crate::evidence::{Beaten, Bounds, Cell, Dealing, History, Period};
