@@ -72,7 +72,7 @@ impl Block {
 fn assert_just_fair(least: f64, enough: f64, expected: impl Fn(f64) -> f64) {
     let (fair, winning) = (expected(0.0), expected(enough));
     assert!(
-        (least..=1.0 + 1e-12).contains(&fair) && winning > 1.0,
+        (least..=1.0 + 1e-12).contains(&fair) && winning > 1.0 + 1e-9,
         "{fair} {winning}"
     );
 }

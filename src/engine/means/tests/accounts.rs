@@ -1,5 +1,7 @@
 //! Accounts over several blocks: that they stay fair, and what they must hold to prove a claim.
 
+mod wide;
+
 use super::super::{Means, champions::ChampionAccount};
 use crate::algorithm::{Change, Goal};
 use crate::engine::error_budget::Union;
@@ -37,13 +39,13 @@ struct Run {
 
 impl Run {
     fn new(problem: Problem, epsilon: f64, is_planned: bool) -> Self {
-        let (setting, goal) = (problem.setting().unwrap(), Goal::new(Some(DELTA), 1_000));
-        let mut roster = Roster::new(
-            Goal { epsilon, ..goal },
-            &[],
-            Constraints::default(),
-            setting,
-        );
+        let goal = Goal::new(Some(DELTA), 1_000);
+        Self::towards(Goal { epsilon, ..goal }, problem, is_planned)
+    }
+
+    fn towards(goal: Goal, problem: Problem, is_planned: bool) -> Self {
+        let setting = problem.setting().unwrap();
+        let mut roster = Roster::new(goal, &[], Constraints::default(), setting);
         roster.reset(setting, 0).unwrap();
         roster.pay(0, 1);
         let mut means = Means::new(setting);
@@ -51,13 +53,25 @@ impl Run {
         Self { roster, means }
     }
 
-    /// Absorbs a block of three arms with equal shares, from its pulls' arms and rewards.
+    /// Absorbs a block of all the arms with equal shares, from its pulls' arms and rewards.
     fn absorb(&mut self, dealing: Dealing, pulls: &[(u32, f64)], champion: usize) {
-        let mut cells = [0, 1, 2].map(|arm| Cell {
+        self.absorb_among(self.roster.arms(), dealing, pulls, champion);
+    }
+
+    /// The same for a block of the first so many `arms`.
+    fn absorb_among(
+        &mut self,
+        arms: usize,
+        dealing: Dealing,
+        pulls: &[(u32, f64)],
+        champion: usize,
+    ) {
+        let cell = |arm: usize| Cell {
             arm,
-            share: 1.0 / 3.0,
+            share: 1.0 / arms as f64,
             rewards: Summary::EMPTY,
-        });
+        };
+        let mut cells: Vec<Cell> = (0..arms).map(cell).collect();
         (pulls.iter()).for_each(|&(arm, reward)| cells[arm as usize].rewards.push(reward));
         let period = Period {
             cells: &cells,
@@ -314,6 +328,55 @@ fn only_a_pair_whose_lead_is_beyond_the_range_needs_no_evidence() {
             lead,
             ..cleared(1, 0)
         };
+        assert_eq!(means.shortfall(&claim, &family) <= 0.0, is_proved);
+    }
+}
+
+#[test]
+fn a_champion_account_bets_only_in_a_block_with_another_arm() {
+    for (arms, is_bet_on) in [(1, false), (2, true)] {
+        let mut run = Run::new(bounded(3), EPSILON, false);
+        let pulls = [(0, ENDS[0]), (1, ENDS[1])][..arms].repeat(40);
+        run.absorb_among(arms, Dealing::Independent, &pulls, 0);
+        assert_eq!(run.means.is_beaten(0, &run.roster), is_bet_on);
+    }
+}
+
+#[test]
+fn on_shared_examples_the_worst_round_costs_the_same_wherever_the_range_lies() {
+    let kept = |shift: f64| -> [f64; 2] {
+        let [low, high] = ENDS.map(|end| end + shift);
+        let problem = Problem::bounded(3, low, high).shared_examples(999);
+        let mut run = Run::new(problem, EPSILON, true);
+        let mut play = |[own, other]: [f64; 2], rounds: usize| -> [f64; 2] {
+            let pulls = [(0, own), (1, other), (2, low)].repeat(rounds);
+            run.absorb(Dealing::Paired, &pulls, 0);
+            let pair = run.means.account(&cleared(1, 0), f64::INFINITY);
+            [pair.log_wealth, run.means.champions.accounts[1].against(0)]
+        };
+        // A long lead calls for bold stakes.
+        play([high, low], 40);
+        let [before, after] = [play([high, low], 40), play([low, high], 1)];
+        [0, 1].map(|account| (after[account] - before[account]).exp())
+    };
+    for (near, far) in kept(0.0).into_iter().zip(kept(-16.0)) {
+        assert!(
+            (0.1..0.9).contains(&near) && (near - far).abs() < 1e-6,
+            "{near} {far}"
+        );
+    }
+}
+
+#[test]
+fn a_claim_that_has_won_waits_until_its_rewards_can_be_tested_for_normality() {
+    for (problem, is_proved) in [
+        (Problem::subgaussian(3, 1.0), true),
+        (Problem::gaussian(3), false),
+    ] {
+        let Run { roster, mut means } =
+            Run::new(problem, EPSILON, true).warmed(Dealing::Independent);
+        let (claim, family) = (cleared(0, 1), roster.errors.family(1.0, Union::AnyPair));
+        means.pairs.entry(claim.key()).or_default().peak = 99.0;
         assert_eq!(means.shortfall(&claim, &family) <= 0.0, is_proved);
     }
 }

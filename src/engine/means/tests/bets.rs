@@ -10,7 +10,7 @@ use std::f64::consts::TAU;
 
 const LOW: f64 = -2.0;
 const HIGH: f64 = 3.0;
-const SIGMA: f64 = 1.5;
+const SIGMA: f64 = 1.25;
 const LEAD: f64 = -0.6;
 
 const fn bold(baseline: f64) -> Guess {
@@ -309,4 +309,76 @@ fn a_pair_that_is_picked_in_hindsight_pays_for_the_choice() {
     let pulls = [[(0, HIGH); 60], [(1, LOW); 60]].concat();
     let won = |choices| block.play(&pulls, |wager| wager.blind([0, 1], choices, [LEAD; 2])[0]);
     assert_abs_diff_eq!(won(1) - won(5), 5.0_f64.ln(), epsilon = 1e-3);
+}
+
+#[test]
+fn a_range_below_zero_wins_what_one_about_zero_does() {
+    let won = |shift: f64| -> Vec<f64> {
+        let block = Block::of(Problem::bounded(3, LOW + shift, HIGH + shift), true, false);
+        let (guess, pulls) = (bold(shift), [(0, 2.0 + shift), (1, shift - 1.0)]);
+        let values = [(1.0, LOW), (1.0, 0.5), (-1.0, 2.5), (-1.0, HIGH)];
+        let mut won = vec![block.play(&pulls, on_pair(&guess, LEAD))];
+        won.extend(
+            values.map(|(sign, it)| block.play(&pulls, on_value(Some(&guess), sign, it + shift))),
+        );
+        won
+    };
+    for (near, far) in won(0.0).into_iter().zip(won(-16.0)) {
+        assert!(near > 0.0);
+        assert_abs_diff_eq!(near, far, epsilon = 1e-9);
+    }
+}
+
+#[test]
+fn a_contrast_backs_the_arm_that_is_said_to_be_ahead_however_long_the_block() {
+    for (&problem, guess) in models()[1..]
+        .iter()
+        .flat_map(|it| [(it, &GUESSES[0]), (it, &GUESSES[1])])
+    {
+        let mut block = Block::of(problem, true, false);
+        block.shares = [0.4, 0.4, 0.2];
+        for rounds in [1, 30, 1_000] {
+            let won =
+                |gap: f64| block.play(&[(0, gap), (1, 0.0)].repeat(rounds), on_pair(guess, 0.0));
+            assert!(
+                won(-0.1) < won(0.0) && won(0.0) < won(0.1),
+                "{problem:?} {rounds}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_contrast_pays_for_a_variance_that_is_plainly_above_the_stated_one() {
+    let block = Block::of(models()[1], true, false);
+    // On 64 rewards, a variance is plainly above another once it is half as much again.
+    for (variance, due) in [(1.4, 1.0), (6.0, 4.0)] {
+        let noise = SIGMA * f64::sqrt(variance);
+        let pulls = [(0, noise), (0, -noise), (1, noise), (1, -noise)].repeat(16);
+        let [level, helped] = [0.0, -1.0].map(|lead| block.play(&pulls, on_pair(&GUESS, lead)));
+        let (weight, stake) = (16.0, (helped - level) / 16.0);
+        let paid = -level / (0.5 * stake * stake * weight);
+        assert_abs_diff_eq!(paid, due * SIGMA * SIGMA, epsilon = 1e-9);
+    }
+}
+
+#[test]
+fn a_blind_bet_backs_the_first_of_its_slots_whichever_arm_that_is() {
+    for problem in models() {
+        let mut block = Block::of(problem, false, false);
+        block.shares = [1.0 / 3.0; 3];
+        let won = |slots: [usize; 2]| -> f64 {
+            let pulls = [
+                (slots[0], HIGH),
+                (slots[0], 2.0),
+                (slots[1], LOW),
+                (slots[1], -1.0),
+            ];
+            block.play(&pulls.repeat(30), |wager| {
+                wager.blind(slots, 1, [LEAD; 2])[0]
+            })
+        };
+        assert!(won([0, 1]) > 0.0);
+        assert_eq!([won([1, 0]), won([2, 1])], [won([0, 1]); 2]);
+    }
 }

@@ -84,3 +84,15 @@ fn a_wide_top_waits_for_every_pair_of_open_arms() {
         assert_eq!(review(&roster, &mut metrics), (selected, !is_needed));
     }
 }
+
+#[test]
+fn a_cleared_answer_keeps_nothing_of_the_last_run() {
+    let (roster, mut answer) = (CASES[0].roster(Some(DELTA)), Answer::default());
+    answer.review(
+        &roster,
+        &mut Mock::all([&[0.0, 1.0, 0.0, 0.0][..]], &|_, _, _| true),
+    );
+    assert_eq!((&answer.selected[..], answer.leader), (&[1][..], Some(1)));
+    answer.clear();
+    assert_eq!((&answer.selected[..], answer.leader), (&[][..], None));
+}

@@ -49,3 +49,9 @@ fn a_bet_that_loses_all_leaves_nothing() {
     );
     assert_eq!(won, f64::NEG_INFINITY);
 }
+
+#[test]
+fn a_bet_that_could_lose_all_keeps_what_it_won_on_equal_rewards() {
+    let loss = loss(&[-1.0; 3], 0.5, 0.4_f64.next_up());
+    assert!(loss.abs() < 1e-12, "{loss}");
+}
