@@ -264,9 +264,12 @@ impl Precedence {
 
 #[cfg(test)]
 mod tests {
+    mod claims;
+
     use super::*;
     use crate::instance::Problem;
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     /// A period for each pull, which is the leader's or the rival's.
     fn pair(pulls: impl IntoIterator<Item = (bool, f64)>) -> Precedence {
@@ -318,6 +321,12 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
         #[test]
         fn the_least_lead_is_that_of_a_search_over_all_places(
             rounds in prop::collection::vec((0..9_u8, 0..9_u8), 0..50),

@@ -5,6 +5,7 @@ mod support;
 
 mod coverage;
 mod fairness;
+mod formulas;
 mod histories;
 mod winnings;
 
