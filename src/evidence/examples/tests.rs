@@ -84,3 +84,11 @@ fn the_ceiling_is_where_the_evidence_reaches_the_threshold() {
     let ceiling = account.bound.ceiling(3.0);
     assert_relative_eq!(account.bound.evidence(ceiling), 3.0, epsilon = 1e-12);
 }
+
+#[test]
+fn an_account_stays_finite_over_a_long_list() {
+    let mut account = RowAccount::default();
+    (VALUES.repeat(20).iter()).for_each(|&value| account.bet(value, 1.0, None, Some(0.5)));
+    let won = account.bound.evidence(0.5);
+    assert!(won.is_finite() && won > 1.0, "{won}");
+}

@@ -93,7 +93,7 @@ impl Race {
             let capital = 0.95 / f64::from(9 + rung * rung) * 0.95 * DELTA / (2.0 * 3.0);
             let is_safe = model
                 .range()
-                .is_none_or(|(low, _)| stake * (BASELINE - low) <= 0.9);
+                .is_none_or(|(low, high)| stake * (BASELINE - low).max(high - BASELINE) <= 0.9);
             is_safe.then(|| capital.ln() + 0.5 * pulls as f64 * won.sum::<f64>())
         };
         (-12..12).filter_map(account).collect()
@@ -235,4 +235,40 @@ fn the_last_seat_waits_for_its_own_evidence() {
     race.lanes.restart(&race.roster, 0, 0);
     let places = race.lanes.lanes.iter().map(|lane| lane.place);
     assert!(places.eq([outside, inside, outside, inside, outside]));
+}
+
+#[test]
+fn the_stakes_allow_for_the_far_end_of_a_lopsided_range() {
+    for (low, high) in [(-20.0, 3.0), (-2.0, 24.0)] {
+        let problem = Problem::bounded(5, low, high);
+        assert_waits(problem, 400, [1, 4], |gap| {
+            ([1.1, 1.0, 0.9, 0.8, -1.0].map(|it| [gap * it; 2]), 0.0)
+        });
+        let mut race = Race::new(problem);
+        race.settle(1, &cells([[0.0; 2]; 5], 10), Period::default());
+        let [least, greatest] = race.lanes.reach.map(|it| BASELINE + it);
+        assert!((least - low).abs() < 1e-6 && (greatest - high).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn no_more_arms_are_accepted_than_there_are_seats() {
+    let (inside, outside) = (Some(true), Some(false));
+    for (means, epsilon, places) in [
+        (
+            [2.0, 0.0, 0.0, 0.0, -2.0],
+            0.0,
+            [inside, None, None, None, outside],
+        ),
+        (
+            [0.02, 0.01, 0.0, 0.0, 0.0],
+            2.0,
+            [inside, inside, outside, outside, outside],
+        ),
+    ] {
+        let mut race = Race::new(models()[0]);
+        race.roster.goal.epsilon = epsilon;
+        let cells = cells(means.map(|it| [it; 2]), 200);
+        assert_eq!(race.settle(1, &cells, Period::default()), places);
+    }
 }
