@@ -53,8 +53,6 @@ constants! {
     /// A change of champion forfeits credit, so it takes a lead of up to epsilon: half of that once
     /// epsilon squared is this many variances of a mean.
     entrenchment = 1.9;
-    /// Towards a certificate, arms rank by their means less this many standard errors.
-    champion_caution = 0.35;
 
     /// A claim's share falls by this many nats for each squared standard error of its edge.
     focus = 0.13;
@@ -73,12 +71,8 @@ constants! {
 
     /// An arm's variance starts from this many imagined rewards of the typical variance.
     imagined_rewards = 17.0;
-    /// How much of a variance below the typical one is believed. Skewed rewards usually show one.
-    belief_in_calm = 0.49;
-    /// The prior counts for at most this many times the rewards an arm, among a few arms.
-    prior_weight = 0.35;
-    /// The same among thousands.
-    prior_weight_in_a_crowd = 1.9;
+    /// Among thousands of arms, the prior counts for at most this many times the rewards an arm.
+    prior_weight = 1.9;
     /// Towards a certificate it may count for this many times more, which keeps a champion in place.
     certificate_prior = 6.5;
     /// The spread of the means is taken to be this many standard errors above its estimate.
@@ -90,17 +84,14 @@ constants! {
 
     /// On a budget, the bar is this many of the leader's standard errors above its mean.
     bar_height = 1.1;
-    /// It is at least this many standard errors of an even split above an ordinary arm, for each root
-    /// of a nat of the arms.
-    detectable = 1.3;
     /// The weight of the logarithm of an arm's pulls in its price, which gives an unlucky arm a
     /// second chance, for a budget of few pulls an arm.
-    least_exploration = 0.4;
+    least_exploration = 0.2;
     /// What that weight gains on an ample budget.
     exploration = 1.4;
     /// The leader gets this part of the pulls that would balance all of the others'.
     leader_balance = 0.8;
-    /// In each block it gets at least this part of its share so far.
+    /// In each block it gets at least this part of its share so far, which late results need.
     leader_steadiness = 0.45;
     /// Shares aim this part of the pulls so far beyond the block, among a few arms.
     look_ahead = 0.7;

@@ -43,9 +43,6 @@ const GROWTH: f64 = 0.75;
 /// The exploration is halfway to its greatest at this many pulls an arm.
 const AMPLE_PULLS: f64 = 100.0;
 
-/// With fewer pulls an arm than this, a budget settles for a good arm and seeks no better one.
-const FEW_PULLS: f64 = 10.0;
-
 /// Silent arms keep their share only while fewer than about this many others have shown their noise.
 const NOISY_ARMS: f64 = 2.5;
 
@@ -274,17 +271,6 @@ impl<'a> Stage<'a> {
         let anchor_error = anchor.map_or(0.0, |arm| main.belief(arm).error);
         let is_open = |arm: usize| -> bool { roster.is_available(arm) && roster.can_afford(arm) };
 
-        // The bar is above the leader. It is also as far above an ordinary arm as the budget can
-        // detect, so that a crowd is searched for a better arm than it has shown.
-        let height = anchor.map_or(0.0, |arm| {
-            let leader = main.belief(arm);
-            let detectable =
-                tuning.detectable * (leader.variance * arms.ln() / (pulls_each + FEW_PULLS)).sqrt();
-            larger(
-                tuning.bar_height * leader.error.sqrt(),
-                detectable - larger(leader.mean - main.centre(), 0.0),
-            )
-        });
         market.clear();
         let mut balance = 0.0;
         for open in &answer.open {
@@ -303,7 +289,7 @@ impl<'a> Stage<'a> {
                     belief.variance.recip(),
                 );
                 let margin = match is_ranking && is_anchored {
-                    true => height,
+                    true => tuning.bar_height * anchor_error.sqrt(),
                     false => 0.5 * (belief.variance * arms / self.rewards).sqrt(),
                 };
                 let mut edge = if belief.count > 0.0 { edge } else { 0.0 };

@@ -155,9 +155,10 @@ impl Means {
     fn refresh(&mut self, roster: &Roster) {
         self.winning = -roster.errors.log_grant(self.champions.grant) - (1.0 - self.pair_part).ln();
         self.caution = match roster.goal.delta {
-            _ if self.model.prior.noisy_arms == 0.0 => 0.0,
-            Some(_) => tuning().champion_caution,
-            None => self.model.prior.by_crowding(0.0, tuning().crowd_caution),
+            None if self.model.prior.noisy_arms > 0.0 => {
+                self.model.prior.by_crowding(0.0, tuning().crowd_caution)
+            }
+            _ => 0.0,
         };
     }
 

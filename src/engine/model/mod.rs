@@ -185,12 +185,8 @@ impl Model {
     fn refit(&mut self) {
         self.prior = Prior::of(self.effects.iter().copied().filter(|it| it.count > 0.0));
         self.fitted_rewards = self.rewards;
-        let most = self.prior.by_crowding(
-            tuning().prior_weight,
-            self.shrinkage * tuning().prior_weight_in_a_crowd,
-        );
-        self.prior_weight = f64::from(u8::from(self.shrinkage > 0.0))
-            * self.prior.weight(most * self.rewards_each());
+        let most = (self.prior).by_crowding(0.0, self.shrinkage * tuning().prior_weight);
+        self.prior_weight = self.prior.weight(most * self.rewards_each());
     }
 
     /// The pulls in which the level moves by a deviation of a reward. In a longer block, drift is

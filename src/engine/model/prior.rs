@@ -146,10 +146,8 @@ impl Prior {
         );
         let reciprocal = 1.0 / (total * freedom);
         let own = (tally.squares + imagined * self.variance) * (reciprocal * total);
-        let variance = larger(
-            own,
-            self.variance + tuning().belief_in_calm * (own - self.variance),
-        );
+        // Skewed rewards usually show too low a variance, so no arm is taken to be calmer than most.
+        let variance = larger(own, self.variance);
         let per_reward = reciprocal * freedom;
         Belief {
             count: tally.count,
