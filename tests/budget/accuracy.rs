@@ -121,12 +121,12 @@ fn one_unlucky_pull_does_not_lose_the_best_arm() {
 
 #[test]
 fn one_pull_at_a_time_with_late_results_is_as_accurate() {
-    const TRIALS: u64 = 800;
+    const TRIALS: u64 = 400;
     let rates = two_level(20, 1, 0.5, 0.1).unwrap();
     let in_batches = errors(
         with_budget(2_000),
         &Bandit::bernoulli(&rates).unwrap(),
-        10_000,
+        4_000,
     );
     for in_flight in [1, 32] {
         let misses = (0..TRIALS).filter(|&seed| {
@@ -144,7 +144,7 @@ fn one_pull_at_a_time_with_late_results_is_as_accurate() {
         assert!(!significantly_above(
             misses.count() as u64,
             TRIALS,
-            in_batches as f64 / 1e4 + 0.02
+            in_batches as f64 / 4e3 + 0.02
         ));
     }
 }

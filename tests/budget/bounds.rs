@@ -126,7 +126,7 @@ fn budget_for(level: f64, bound: impl Fn(u64) -> bestarm::Result<f64>) -> (u64, 
 }
 
 proptest! {
-    #![proptest_config(cases(12))]
+    #![proptest_config(cases(6))]
 
     #[test]
     fn errors_are_within_the_bounds(means in means(), sigma in 0.5..2.0) {

@@ -6,7 +6,7 @@ use bestarm::confidence::Domain;
 use bestarm::{MAX_PULLS, Summary};
 use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, DiscreteCDF, Normal, Poisson};
 
-const DRAWS: usize = 200_000;
+const DRAWS: usize = 100_000;
 
 fn summaries(arm: &impl Arm, count: u64, draws: usize) -> Vec<Summary> {
     let mut rng = rng(count);

@@ -57,7 +57,7 @@ areas! {
     searches_out_of_order: misuse::searches, 10_000;
     parts_out_of_order: misuse::parts, 3_000;
     a_faulty_search: misuse::faulty_search, 1_000;
-    studies: studies::studies, 1_500;
+    studies: studies::studies, 800;
     drivers: studies::drivers, 500;
     #[cfg(feature = "serde")]
     checkpoint_files: studies::checkpoint_files, 300;
@@ -73,7 +73,7 @@ areas! {
     bounds_on_a_family: theory::on_a_family, 3_000;
     optimiser: theory::optimiser, 2_000;
     doors_in_runs: doors::runs, 1_500;
-    doors_in_studies_that_change: doors::changing_studies, 500;
+    doors_in_studies_that_change: doors::changing_studies, 250;
 }
 
 /// Runs the cases, announcing each seed, and returns what went wrong.

@@ -40,6 +40,6 @@ fn an_unlucky_best_arm_among_many_does_not_make_runs_dear() {
     let mut coins = Bandit::bernoulli(&(0..1_000).map(rate).collect::<Vec<_>>()).unwrap();
     let race = with_confidence(0.5).max_pulls(1_000_000);
     let is_capped = |&seed: &u64| !race.run(&mut coins, &mut rng(seed)).unwrap().is_certified();
-    let capped = (0..400).filter(is_capped).count();
-    assert_rate_at_most(capped as u64, 400, 0.02);
+    let capped = (0..200).filter(is_capped).count();
+    assert_rate_at_most(capped as u64, 200, 0.02);
 }

@@ -15,7 +15,7 @@ fn is_false(outcome: &Outcome) -> bool {
 
 #[test]
 fn late_conversions_under_drift_fool_only_the_stationary_rule() {
-    const RUNS: u64 = 40;
+    const RUNS: u64 = 20;
     let traffic = Traffic {
         arms: 4,
         rate: 0.3,

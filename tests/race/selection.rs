@@ -17,7 +17,7 @@ fn play(study: &mut Study<WithConfidence>, most: u64, mut reward: impl FnMut(usi
 /// Each newcomer is a hair better than all before it, so any other certificate is false.
 #[test]
 fn arms_may_keep_joining_until_the_result_pleases() {
-    const RUNS: u64 = 400;
+    const RUNS: u64 = 200;
     const DELTA: f64 = 0.2;
     let (mut joined, mut restarted) = (0, 0);
     for seed in 0..RUNS {

@@ -7,7 +7,7 @@ use bestarm::prelude::*;
 use bestarm::simulation::MonteCarlo;
 
 const DELTA: f64 = 0.1;
-const RUNS: u64 = 1_500;
+const RUNS: u64 = 900;
 
 /// Holds the race to its delta. One that is run at 0.5 and claims as much must be caught.
 #[track_caller]

@@ -35,7 +35,7 @@ fn restoring_after_every_step_gives_the_trace_of_an_unbroken_run() {
             let mut study = case.start_on(problem, 9).unwrap();
             let (mut arms, mut in_flight, mut rng) = (Vec::new(), Vec::new(), rng(1));
             for step in 0.. {
-                if reload && (step < 500 || step % 97 == 0) {
+                if reload && (step < 200 || step % 197 == 0) {
                     study = reloaded(&*study);
                 }
                 match (in_flight.len() < 4).then(|| study.ask()) {

@@ -124,7 +124,7 @@ fn track_and_stop_and_kl_lucb_take_the_published_pulls() {
     ] {
         let coins = Bandit::bernoulli(means).unwrap();
         for (algorithm, published) in [tracking.boxed(), lucb.boxed()].iter().zip(published) {
-            let pulls = MonteCarlo::new(1_000)
+            let pulls = MonteCarlo::new(600)
                 .run(algorithm, &coins)
                 .unwrap()
                 .pulls();

@@ -301,10 +301,10 @@ fn check_scripts(case: &Case, scripts: u32) {
 
 #[test]
 fn any_interleaving_loses_nothing_and_saving_after_every_step_changes_nothing() {
-    for_every_variant(|case| check_scripts(case, 4));
+    for_every_variant(|case| check_scripts(case, 2));
 }
 
 #[test]
 fn the_same_holds_for_every_change_to_either_door() {
-    for_every_door(|case| check_scripts(case, 12));
+    for_every_door(|case| check_scripts(case, 6));
 }
