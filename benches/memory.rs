@@ -29,4 +29,38 @@ fn main() {
         });
         println!("{name}: {} bytes an arm", memory.bytes_max / ARMS as u64);
     }
+    #[cfg(feature = "serde")]
+    print_saving(&means);
+}
+
+/// What a study holds after three pulls an arm, and the peaks of saving and loading it.
+#[cfg(feature = "serde")]
+fn print_saving(means: &[f64]) {
+    use allocation_counter::measure;
+    use rand::RngExt;
+
+    let (mut study, mut saved) = (None, Vec::new());
+    let held = measure(|| {
+        let door = with_confidence(0.05).max_pulls(3_000_000);
+        let study = study.insert(Study::new(door, Problem::binary(ARMS), 0).unwrap());
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        while let Ask::Pull(ticket) = study.ask() {
+            let reward = rng.random_bool(means[ticket.arm()]);
+            study.tell(ticket, reward).unwrap();
+        }
+    });
+    let saving = measure(|| saved = serde_json::to_vec(&study).unwrap());
+    let loading =
+        measure(|| drop(serde_json::from_slice::<Study<WithConfidence>>(&saved).unwrap()));
+    let held = held.bytes_current as u64;
+    let [held, file, saving, loading] = [
+        held,
+        saved.len() as u64,
+        held + saving.bytes_max,
+        loading.bytes_max,
+    ]
+    .map(|bytes| bytes / ARMS as u64);
+    println!(
+        "A study: {held} bytes an arm, {file} as JSON, {saving} while saved, {loading} while loaded"
+    );
 }

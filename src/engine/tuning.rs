@@ -91,7 +91,7 @@ constants! {
     exploration = 1.4;
     /// The leader gets this part of the pulls that would balance all of the others'.
     leader_balance = 0.8;
-    /// In each block it gets at least this part of its share so far, which late results need.
+    /// In each block it gets at least this part of its share so far, so that spare pulls skip settled arms.
     leader_steadiness = 0.45;
     /// Shares aim this part of the pulls so far beyond the block, among a few arms.
     look_ahead = 0.7;

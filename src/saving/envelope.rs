@@ -119,6 +119,7 @@ impl Saved {
             1 => read_version_1(&bytes),
             _ => version_2::reading(version == 2, || decode(&bytes)),
         };
+        drop(bytes);
         facts.and_then(restore).map_err(|error| match error {
             Error::DamagedState { .. } => error,
             other => damaged(other),

@@ -124,10 +124,7 @@ fn track_and_stop_and_kl_lucb_take_the_published_pulls() {
     ] {
         let coins = Bandit::bernoulli(means).unwrap();
         for (algorithm, published) in [tracking.boxed(), lucb.boxed()].iter().zip(published) {
-            let pulls = MonteCarlo::new(600)
-                .run(algorithm, &coins)
-                .unwrap()
-                .pulls();
+            let pulls = MonteCarlo::new(600).run(algorithm, &coins).unwrap().pulls();
             println!("{algorithm:?} {pulls:?} {published}");
             assert!(
                 (pulls.mean / published - 1.0).abs() < 0.06,

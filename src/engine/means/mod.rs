@@ -393,7 +393,8 @@ impl Evidence for Means {
             }
         };
         if shortfall <= 0.0 && !self.skews.is_empty() && self.is_doubtful(claim) {
-            shortfall = f64::INFINITY;
+            // It waits only for more rewards, and should not draw pulls from the claims that lack evidence.
+            shortfall = 1.0;
         }
         shortfall
     }

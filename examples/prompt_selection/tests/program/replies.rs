@@ -20,7 +20,7 @@ fn unreadable() -> Vec<Response> {
 
 #[test]
 fn what_cannot_be_read_is_retried_and_never_scored() {
-    for response in unreadable() {
+    let check = |response: Response| {
         let failure = response.clone();
         let server = with_odd_replies(move |request| match request.number % 3 {
             0 => honest(request),
@@ -31,7 +31,13 @@ fn what_cannot_be_read_is_retried_and_never_scored() {
 
         let server = with_odd_replies(move |_| response.clone());
         Project::new(20).fails(&server, "--retries 1", "\"80\"");
-    }
+    };
+    // Each case spends its time waiting to retry.
+    std::thread::scope(|scope| {
+        for response in unreadable() {
+            scope.spawn(move || check(response));
+        }
+    });
 }
 
 #[test]
