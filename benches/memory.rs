@@ -39,7 +39,7 @@ fn print_saving(means: &[f64]) {
     use allocation_counter::measure;
     use rand::RngExt;
 
-    let (mut study, mut saved) = (None, Vec::new());
+    let mut study = None;
     let held = measure(|| {
         let door = with_confidence(0.05).max_pulls(3_000_000);
         let study = study.insert(Study::new(door, Problem::binary(ARMS), 0).unwrap());
@@ -49,7 +49,8 @@ fn print_saving(means: &[f64]) {
             study.tell(ticket, reward).unwrap();
         }
     });
-    let saving = measure(|| saved = serde_json::to_vec(&study).unwrap());
+    let saving = measure(|| serde_json::to_writer(std::io::sink(), &study).unwrap());
+    let saved = serde_json::to_vec(&study).unwrap();
     let loading =
         measure(|| drop(serde_json::from_slice::<Study<WithConfidence>>(&saved).unwrap()));
     let held = held.bytes_current as u64;

@@ -98,6 +98,8 @@ pub fn certificates(held_out: bool) -> Vec<Task> {
         (Best, Bell, Coins, 70, 0.03),
         (Best, Needle, Coins, 200, 0.25),
         (Best, Tail, Votes, 600, 0.09),
+        (Best, Bell, Coins, 700, 0.06),
+        (Best, Tail, Votes, 2_500, 0.1),
         (NearBest, Needle, Normal, 2, 0.08),
         (NearBest, Equal, Coins, 2, 0.08),
         (NearBest, Equal, UnknownVariance, 2, 0.12),

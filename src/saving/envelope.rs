@@ -3,6 +3,7 @@
 use super::{damaged, version_1, version_2};
 use crate::error::{Error, Result, require_intact};
 use base64::Engine;
+use base64::display::Base64Display;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -37,7 +38,13 @@ struct Envelope<'a> {
     /// The CRC-32 of the state's bytes.
     checksum: u64,
     /// CBOR, in Base64.
-    state: String,
+    #[serde(serialize_with = "as_base64")]
+    state: &'a [u8],
+}
+
+/// Writes the text piece by piece, where the format can, and so keeps no copy of it.
+fn as_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&Base64Display::new(bytes, &BASE64))
 }
 
 /// What is read. The fields may have any type, so that a newer version is recognised whatever
@@ -96,11 +103,12 @@ impl Saved {
     ) -> Result<S::Ok, S::Error> {
         let mut bytes = Vec::new();
         ciborium::into_writer(facts, &mut bytes).map_err(ser::Error::custom)?;
+        bytes.shrink_to_fit();
         let envelope = Envelope {
             version: VERSION,
             kind,
             checksum: crc32fast::hash(&bytes).into(),
-            state: BASE64.encode(bytes),
+            state: &bytes,
         };
         envelope.serialize(serializer)
     }
