@@ -103,7 +103,6 @@ impl Saved {
     ) -> Result<S::Ok, S::Error> {
         let mut bytes = Vec::new();
         ciborium::into_writer(facts, &mut bytes).map_err(ser::Error::custom)?;
-        bytes.shrink_to_fit();
         let envelope = Envelope {
             version: VERSION,
             kind,
