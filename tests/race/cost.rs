@@ -43,3 +43,18 @@ fn an_unlucky_best_arm_among_many_does_not_make_runs_dear() {
     let capped = (0..200).filter(is_capped).count();
     assert_rate_at_most(capped as u64, 200, 0.02);
 }
+
+#[test]
+fn steady_arms_in_a_crowd_are_not_judged_by_the_noise_of_the_others() {
+    use rand::RngExt;
+    let door = with_confidence(0.05).better_than_arm(0).max_pulls(35_000);
+    for seed in 0..5 {
+        let mut noise = rng(!seed);
+        let reward = |arm: usize| match arm {
+            26.. => f64::from(noise.random_bool(0.6)),
+            _ => [0.5, 0.53, 0.52, 0.48][arm.min(3)] + noise.random_range(-0.01..0.01),
+        };
+        let outcome = door.run(&mut from_fn(30, reward).bounded(0.0, 1.0), &mut rng(seed));
+        assert!(outcome.unwrap().is_certified());
+    }
+}

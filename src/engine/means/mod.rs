@@ -320,7 +320,7 @@ impl Means {
         if self.setting.arms() <= FEW_ARMS || self.setting.examples().is_some() {
             return None;
         }
-        let error: f64 = claim.arms().map(|arm| self.model.belief(arm).error).sum();
+        let error: f64 = claim.arms().map(|arm| self.model.own_error(arm)).sum();
         // No account holds much more than the log likelihood ratio.
         let most = 0.5 * self.edge(claim).max(0.0).powi(2) / error;
         let is_far = self.model.rewards == 0.0 || most < 0.5 * threshold;

@@ -234,6 +234,14 @@ impl Model {
         }
     }
 
+    /// The variance of the error in an arm's mean, by its own rewards and one typical one. A belief
+    /// overstates that for an arm that is calmer than most.
+    #[inline]
+    pub fn own_error(&self, arm: usize) -> f64 {
+        let effect = self.effects[arm];
+        (effect.squares + self.prior.variance) / larger(effect.count, 1.0).powi(2)
+    }
+
     /// The scale on which an arm's mean is at the average level of the run.
     #[inline]
     pub fn scale(&self) -> Scale {
