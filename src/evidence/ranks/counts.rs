@@ -180,4 +180,36 @@ mod tests {
             }
         }
     }
+
+    /// The mean wealth of the ranks test, where each pull is the leader's with the chance `share`, and
+    /// has each arm's own chance of a reward below the point.
+    fn mean_wealth(share: f64, pulls: &[[f64; 2]], counts: [[usize; 2]; 2]) -> f64 {
+        let Some((chances, later)) = pulls.split_first() else {
+            let ([[own, at_most], [others, below]], median) = (counts, Quantile::above(0.5));
+            let many = CountBet::on_many(median, others);
+            return CountBet::on_few(median, own).wealth_with(at_most, &many, below);
+        };
+        let branch = |(side, is_below): (usize, usize)| -> f64 {
+            let mut counts = counts;
+            counts[side] = [counts[side][0] + 1, counts[side][1] + is_below];
+            [share, 1.0 - share][side]
+                * [1.0 - chances[side], chances[side]][is_below]
+                * mean_wealth(share, later, counts)
+        };
+        [(0, 0), (0, 1), (1, 0), (1, 1)].map(branch).iter().sum()
+    }
+
+    #[test]
+    fn the_ranks_test_is_fair_to_pooled_medians_however_they_drift_and_cross() {
+        let mean = |pulls: &[[f64; 2]]| mean_wealth(0.5, pulls, [[0; 2]; 2]);
+        for [early, late] in [
+            [[0.1, 0.9], [0.9, 0.1]],
+            [[0.0, 0.3], [1.0, 0.7]],
+            [[0.5; 2]; 2],
+        ] {
+            assert!(mean(&[early, early, early, late, late, late]) <= 1.0 + 1e-9);
+        }
+        // It gains when the leader's pooled median is above the point, or the rival's below it.
+        assert!(mean(&[[0.3, 0.5]; 6]) > 1.1 && mean(&[[0.5, 0.7]; 6]) > 1.1);
+    }
 }
