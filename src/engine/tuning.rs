@@ -99,6 +99,14 @@ constants! {
     silent_share = 0.8;
     /// An arm that has always led the leader gets this part of the pulls an arm in each block.
     rematch = 0.07;
+
+    /// On a table, a budget spreads its scores over arms in equal doubt by this weight of the logarithm of
+    /// an arm's scores.
+    spread = 1.5;
+    /// The same with more arms than examples, where it is better to finish a few promising rows.
+    spread_in_a_crowd = 0.1;
+    /// Towards a certificate, a round scores at least one in this many of the arms in doubt, since a fit follows it.
+    urgent_parts = 6.0;
 }
 
 #[cfg(feature = "tuning")]

@@ -9,6 +9,7 @@ use super::sheet::{Sheet, grown};
 use super::{Round, TableSearch};
 use crate::confidence::Interval;
 use crate::engine::question::OpenClaim;
+use crate::engine::tuning::tuning;
 use crate::engine::{Claim, Family};
 use crate::evidence::examples::{Expectation, Forecast, LogWealth, Range, RowBet};
 
@@ -17,9 +18,6 @@ const REFERENCE_SHARE: f64 = 0.07;
 
 /// An arm is scored while it lacks at least this share of what the worst one lacks.
 const URGENT: f64 = 0.9;
-
-/// So is the worst one part in this many of the arms in doubt, since a fit follows each round.
-const URGENT_PARTS: usize = 6;
 
 /// The weight of the rivals' scores in the length that the leader's row should have.
 const LEADER_WEIGHT: f64 = 12.0;
@@ -289,7 +287,8 @@ impl TableSearch {
             ranked.extend(growing(role).map(|arm| shortfalls[arm][role]));
             let (worst, place) = (
                 ranked.iter().copied().reduce(f64::max),
-                ranked.len() / URGENT_PARTS,
+                (ranked.len().saturating_sub(1))
+                    .min((ranked.len() as f64 / tuning().urgent_parts) as usize),
             );
             worst.map_or(0.0, |worst| {
                 let (_, least, _) = ranked.select_nth_unstable_by(place, |a, b| b.total_cmp(a));

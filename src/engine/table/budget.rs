@@ -3,6 +3,7 @@
 use super::{Round, TableSearch};
 use crate::engine::Evidence;
 use crate::engine::question::OpenClaim;
+use crate::engine::tuning::tuning;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -11,12 +12,6 @@ const GROWTH: f64 = 30.0;
 
 /// The least number of scores in a round, so that several workers have something to do.
 const LEAST_ROUND: f64 = 4.0;
-
-/// The weight of the logarithm of an arm's scores, which spreads them over arms in equal doubt.
-const SPREAD: f64 = 1.5;
-
-/// The same in a crowd, where it is better to finish a few promising rows.
-const SPREAD_IN_A_CROWD: f64 = 0.1;
 
 /// An arm's closest claim: its edge, and the variances of a score and of the reference's estimate.
 #[derive(Clone, Copy)]
@@ -98,9 +93,9 @@ impl TableSearch {
             }
         }
         let spread = if sheet.is_crowded {
-            SPREAD_IN_A_CROWD
+            tuning().spread_in_a_crowd
         } else {
-            SPREAD
+            tuning().spread
         };
         let cheapest = roster.costs.iter().copied().reduce(f64::min).unwrap_or(1.0);
         // The bits of a number that is not negative order as the number does.
