@@ -1,6 +1,6 @@
 //! Folding blocks into an answer, as a live study and a monitor both do.
 
-use super::allocation::HeadToHead;
+use super::allocation::{ARMS_A_PULL, HeadToHead};
 use super::means::Means;
 use super::ranks::Ranks;
 use super::{Answer, Belief, Claim, Evidence, Family, Roster, Scale};
@@ -8,6 +8,9 @@ use crate::algorithm::Report;
 use crate::error::{Result, require_intact};
 use crate::evidence::{History, Period};
 use crate::outcome::{Question, StopReason};
+
+/// A change, or a block that one has cut short, pays for the review of this many claims.
+const CLAIMS_A_CHANGE: f64 = 16.0;
 
 /// The evidence about one metric of the pulls.
 #[derive(Clone, Debug)]
@@ -107,6 +110,10 @@ pub(crate) struct Fold {
     pub answer: Answer,
     /// Why the evidence has ended the run, if it has.
     pub(super) verdict: StopReason,
+    /// The claims that the last review left open, less those that have been paid for since.
+    unpaid: f64,
+    /// Whether the answer is older than the evidence or the arms.
+    pub(super) is_stale: bool,
 }
 
 impl Fold {
@@ -117,6 +124,8 @@ impl Fold {
             metrics: Vec::new(),
             answer: Answer::default(),
             verdict: StopReason::Running,
+            unpaid: 0.0,
+            is_stale: false,
         };
         fold.reset(is_planned).map(|()| fold)
     }
@@ -165,6 +174,11 @@ impl Fold {
 
     /// Answers the question afresh.
     pub(crate) fn review(&mut self) {
+        for metric in &mut self.metrics {
+            if let Metric::Ranks(ranks) = metric {
+                ranks.estimate();
+            }
+        }
         let (roster, is_certified) = (
             &self.roster,
             self.answer.review(&self.roster, &mut self.metrics),
@@ -183,6 +197,18 @@ impl Fold {
         } else {
             StopReason::Running
         };
+        (self.unpaid, self.is_stale) = (self.answer.open.len().min(roster.arms()) as f64, false);
+    }
+
+    /// Puts off a review, unless these `changes` and `pulls` finish paying for one. A review looks at
+    /// every arm, so one for each change would take quadratic time. Returns whether it was put off.
+    pub(super) fn postpone(&mut self, changes: usize, pulls: u64) -> bool {
+        self.unpaid -= CLAIMS_A_CHANGE * changes as f64 + ARMS_A_PULL * pulls as f64;
+        let goes_on = self.verdict == StopReason::Running
+            && (self.answer.leader).is_none_or(|arm| self.roster.is_available(arm))
+            && self.roster.can_afford(self.answer.leader.unwrap_or(0));
+        self.is_stale = goes_on && self.unpaid > 0.0;
+        self.is_stale
     }
 
     /// Takes in that arms have `retired`, or with none that some have joined, while this many blocks
@@ -195,16 +221,6 @@ impl Fold {
                 }
                 Metric::Ranks(ranks) => ranks.grow(self.roster.arms()),
             }
-        }
-        // An answer stays right when an arm that it does not rest on leaves.
-        let is_kept = |arm: &usize| -> bool {
-            !self.answer.selected.contains(arm) && self.answer.leader != Some(*arm)
-        };
-        if !(self.verdict == StopReason::Certified
-            && !retired.is_empty()
-            && retired.iter().all(is_kept))
-        {
-            self.review();
         }
     }
 
@@ -220,6 +236,11 @@ impl Fold {
 
     /// Fills in the answer and the record, for a report that has the roster's part.
     pub(super) fn report(&self, report: &mut Report) {
+        if self.is_stale {
+            let mut fresh = self.clone();
+            fresh.review();
+            return fresh.report(report);
+        }
         let (roster, main) = (&self.roster, &self.metrics[0]);
         let checked = HeadToHead::of(self).and_then(HeadToHead::winner);
         let selected = checked
@@ -264,7 +285,7 @@ impl Fold {
                 Metric::Ranks(ranks) => ranks.rebuild(),
             }
         }
-        if self.verdict == StopReason::Running {
+        if self.verdict == StopReason::Running && !self.is_stale {
             let has_leader = self.answer.leader.is_some();
             self.review();
             self.answer.leader.take_if(|_| !has_leader);

@@ -31,6 +31,9 @@ pub(crate) struct Ranks {
     pub(super) quantiles: Vec<SampleQuantile>,
     #[cfg_attr(feature = "serde", serde(skip))]
     comparisons: Vec<Comparison>,
+    /// The periods that the comparisons have read, and the anchor that they were made with.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    compared: (usize, Option<usize>),
     /// The pulls that each arm was expected to get. The arm with the most has shared the most
     /// blocks with the others, and is their anchor.
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -53,6 +56,7 @@ impl Ranks {
             compares_arms,
             quantiles: Vec::new(),
             comparisons: Vec::new(),
+            compared: (0, None),
             exposures: Vec::new(),
             variance: 0.0,
             pair: Precedence::default(),
@@ -69,13 +73,8 @@ impl Ranks {
     }
 
     pub(super) fn absorb(&mut self, period: Period<'_>, samples: &[(u32, f64)]) {
-        let former = self.anchor();
         self.history.push(period, samples);
         expose(&mut self.exposures, &period);
-        match self.anchor() == former {
-            true => self.estimate(period.cells.iter().map(|cell| cell.arm)),
-            false => self.estimate(0..self.setting.arms()),
-        }
     }
 
     /// Takes in that there are now so many `arms`.
@@ -97,7 +96,8 @@ impl Ranks {
         self.failed.clear();
         self.grow(self.setting.arms());
         (self.history.periods()).for_each(|period| expose(&mut self.exposures, &period));
-        self.estimate(0..self.setting.arms());
+        self.compared = (0, None);
+        self.estimate();
     }
 
     fn anchor(&self) -> Option<usize> {
@@ -106,12 +106,18 @@ impl Ranks {
         anchor.filter(|_| self.compares_arms && !self.setting.is_stationary())
     }
 
-    /// Works out the estimates, where only the comparisons of the `changed` arms are out of date.
-    fn estimate(&mut self, changed: impl Iterator<Item = usize>) {
-        let (history, setting) = (&self.history, self.setting);
+    /// Brings the estimates up to date.
+    pub(super) fn estimate(&mut self) {
+        let (history, setting, now) = (&self.history, self.setting, self.anchor());
+        let (read, former) = std::mem::replace(&mut self.compared, (history.len(), now));
+        let mut is_outdated = vec![read == 0 || now != former; setting.arms()];
+        let cells = (read..history.len()).flat_map(|index| history.period(index).cells);
+        cells.for_each(|cell| is_outdated[cell.arm] = true);
         let (samples, mut buffers) = (RankedSamples { history, setting }, [Vec::new(), Vec::new()]);
-        let anchor = (self.anchor()).map(|arm| (arm, samples.estimate(arm, &mut buffers[0])));
-        changed.for_each(|arm| self.comparisons[arm] = samples.compare(arm, anchor, &mut buffers));
+        let anchor = now.map(|arm| (arm, samples.estimate(arm, &mut buffers[0])));
+        for arm in (0..setting.arms()).filter(|&arm| is_outdated[arm]) {
+            self.comparisons[arm] = samples.compare(arm, anchor, &mut buffers);
+        }
         let overall = anchor.map_or(SampleQuantile::UNKNOWN, |it| it.1);
         self.quantiles.clear();
         (self.quantiles).extend(self.comparisons.iter().map(|it| it.estimate(overall)));

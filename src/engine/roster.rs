@@ -280,7 +280,8 @@ impl Roster {
 
     /// Retires as many of `arms`, from the first on, as leave the question an answer.
     pub(super) fn retire(&mut self, arms: &[usize]) -> usize {
-        let room = self.in_play().count().saturating_sub(self.goal.top);
+        let in_play = self.in_play().take(self.goal.top + arms.len()).count();
+        let room = in_play.saturating_sub(self.goal.top);
         let is_blind = !self.has_begun_cohort && self.errors.cohorts.len() == 1;
         for (taken, &arm) in arms.iter().take(room).enumerate() {
             let mut questions = self

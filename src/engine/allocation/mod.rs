@@ -15,7 +15,7 @@ pub(crate) use head_to_head::{AMPLE_SCREENING, SMALL_FIELD};
 pub(super) use plan::Plan;
 
 /// A block has at least one pull for this many arms, since reviewing it looks at them all.
-const ARMS_A_PULL: f64 = 3.0;
+pub(super) const ARMS_A_PULL: f64 = 3.0;
 
 /// The pulls that have been dealt and that the evidence has yet to read.
 #[derive(Clone, Debug, Default)]

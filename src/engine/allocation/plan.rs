@@ -40,6 +40,15 @@ impl Plan {
         (self.weights.iter()).map(|&(arm, weight)| (arm as usize, weight))
     }
 
+    /// Whether a loaded plan can be dealt.
+    #[cfg(feature = "serde")]
+    pub(in crate::engine) fn is_intact(&self) -> bool {
+        let weights = self.weights().map(|(_, weight)| u64::from(weight));
+        self.weights.is_sorted_by(|a, b| a.0 < b.0)
+            && weights.clone().all(|weight| weight > 0)
+            && weights.sum::<u64>() <= 1 << 28
+    }
+
     /// Rounds what each arm wants to weights that total about `units`. With none, the arms that want
     /// most all get the same weight, and the others get it by chance.
     pub(super) fn fill(
@@ -66,27 +75,6 @@ impl Plan {
             self.give(arm, owed as u32);
             owed -= f64::from(owed as u32);
         }
-    }
-
-    /// Keeps about so many of its `arms` at random, and the `leader`, and becomes shorter to match.
-    pub(in crate::engine) fn thin(
-        &mut self,
-        arms: f64,
-        leader: Option<usize>,
-        rng: &mut SearchRng,
-    ) {
-        let part = arms / self.weights.len() as f64;
-        let total = |plan: &Self| -> u128 { plan.weights().map(|it| u128::from(it.1)).sum() };
-        let (before, mut owed) = (total(self), rng.random::<f64>());
-        self.weights.retain_mut(|(arm, weight)| {
-            owed = owed.fract() + part;
-            let is_leader = Some(*arm as usize) == leader;
-            if is_leader {
-                *weight = (part * f64::from(*weight)).ceil() as u32;
-            }
-            is_leader || owed >= 1.0
-        });
-        self.pulls = (u128::from(self.pulls) * total(self) / before).max(1) as u64;
     }
 
     /// Becomes one shuffled round of about the same length.

@@ -30,7 +30,7 @@ impl BlockSearch {
         self.is_spent = false;
         // Only an earlier release's answer has this verdict, which any change may lift.
         if self.fold.verdict == StopReason::PullCap && self.fold.roster.arms() == arms {
-            self.fold.review();
+            self.review();
         }
         match change {
             Change::EndCycle => self.end_cycle(),
@@ -49,6 +49,7 @@ impl BlockSearch {
         }
         if self.fold.roster.arms() > arms {
             self.fold.adapt(&[], self.open.len());
+            self.review_when_due(1, 0);
         }
         self.settle_finished();
         Ok(())
@@ -76,7 +77,7 @@ impl BlockSearch {
             means.earlier = earlier.iter().enumerate().map(cell).collect();
             means.rebuild(&self.fold.roster, metric == 0);
         }
-        self.fold.review();
+        self.review();
     }
 
     pub(super) fn take_out(&mut self, arms: &[usize]) -> usize {
@@ -99,6 +100,12 @@ impl BlockSearch {
             self.fold.verdict = verdict;
             self.is_spent = false;
             self.fold.adapt(leaving, self.open.len());
+            // An answer stays right when an arm that it does not rest on leaves.
+            if leaving.iter().any(|&arm| self.fold.answer.rests_on(arm)) {
+                self.review();
+            } else if verdict != StopReason::Certified {
+                self.review_when_due(taken, 0);
+            }
             self.settle_finished();
         }
         taken

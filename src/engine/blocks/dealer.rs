@@ -1,5 +1,6 @@
 //! Dealing the pulls of one block.
 
+use super::slicer::Slicer;
 use crate::algorithm::SearchRng;
 use crate::arm::{Arm, Bernoulli};
 use crate::confidence::Domain;
@@ -20,8 +21,7 @@ pub(super) struct Dealer {
     pub plan: Plan,
     pub rng: SearchRng,
     pub undealt: u64,
-    /// The pulls that were dealt, if a change cut the plan short.
-    pub cut_after: Option<u64>,
+    pub slicer: Slicer,
     deck: Deck,
     /// The slots and counts of the undealt pulls, if they are handed out in batches.
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -34,7 +34,7 @@ impl Default for Dealer {
             plan: Plan::default(),
             rng: SearchRng::seed_from_u64(0),
             undealt: 0,
-            cut_after: None,
+            slicer: Slicer::default(),
             deck: Deck::default(),
             batches: Vec::new(),
         }
@@ -74,6 +74,7 @@ impl Dealer {
             .min(MAX_PULLS - roster.asked)
             .max(1);
         self.undealt = plan.pulls;
+        self.slicer.note_block(plan.pulls, roster);
         let is_batched =
             most >= plan.pulls && plan.pulls >= WORTH_A_BATCH * plan.weights.len() as u64;
         if !is_batched
@@ -138,7 +139,7 @@ impl Dealer {
 
     pub(super) fn stop(&mut self) {
         if self.undealt > 0 {
-            self.cut_after = Some(self.plan.pulls.saturating_sub(self.undealt));
+            self.slicer.note_cut(self.plan.pulls, self.undealt);
         }
         self.undealt = 0;
         self.batches.clear();
@@ -160,12 +161,8 @@ impl Dealer {
                 && (!roster.costs.is_empty() || self.undealt as f64 <= roster.left())
                 && self.undealt <= MAX_PULLS - roster.asked
         };
-        plan.weights.is_sorted_by(|a, b| a.0 < b.0)
-            && plan
-                .weights()
-                .map(|(_, weight)| u64::from(weight))
-                .sum::<u64>()
-                <= 1 << 28
+        plan.is_intact()
+            && self.slicer.is_intact()
             && (self.undealt == 0 || cells.is_some_and(is_under_way))
     }
 }

@@ -9,6 +9,7 @@ mod dealer;
 #[cfg(feature = "serde")]
 mod migration;
 mod search;
+mod slicer;
 
 #[cfg(feature = "serde")]
 pub(super) use migration::PendingBlock;
@@ -32,9 +33,6 @@ const MOST_RANKED_PAIRS: u64 = 1 << 18;
 
 /// Simulated rewards that are declared normal are drawn one by one until each arm has about this many.
 const NORMAL_SAMPLES: u64 = 1_000;
-
-/// After a block that was cut short, the next large one has about as many arms as that had pulls, and this many more.
-const FEWEST_AFTER_A_CUT: u64 = 32;
 
 /// How the example of each round is drawn, where arms share examples.
 #[derive(Clone, Debug, Default)]
@@ -92,61 +90,88 @@ impl BlockSearch {
         })
     }
 
+    /// Whether a block may leave out arms that its plan asks for.
+    fn may_slice(&self) -> bool {
+        let problem = self.fold.roster.setting.problem();
+        !(problem.is_in_cycles()
+            || problem.examples().is_some()
+            || self.fold.metrics[0].means().is_some_and(Means::is_wide))
+    }
+
+    fn review(&mut self) {
+        self.fold.review();
+        self.dealer.slicer.forget_plan();
+    }
+
+    /// Reviews the answer after so many `changes` and `pulls`, unless that can wait.
+    fn review_when_due(&mut self, changes: usize, pulls: u64) {
+        if !(self.may_slice() && self.fold.postpone(changes, pulls)) {
+            self.review();
+        }
+    }
+
+    /// Gives the dealer its next plan, which is empty if no pull is wanted.
+    fn plan_block(&mut self) {
+        let may_slice = self.may_slice();
+        let (dealer, roster) = (&mut self.dealer, &self.fold.roster);
+        // The arms' lots come from the seed too, and must not follow the dealing.
+        dealer.rng = SearchRng::seed_from_u64(lot(lot(roster.seed, u64::MAX), self.planned));
+        (dealer.plan.weights)
+            .retain(|&(arm, _)| self.is_mid_cycle && roster.is_available(arm as usize));
+        if !dealer.plan.weights.is_empty() {
+            return;
+        }
+        let leader = self.fold.answer.leader;
+        if !(dealer.slicer).slice(&mut dealer.plan, leader, roster, &mut dealer.rng) {
+            if self.fold.is_stale {
+                self.review();
+            }
+            if self.fold.verdict != StopReason::Running {
+                return;
+            }
+            self.count_in_flight();
+            let (fold, buffers) = (&self.fold, &mut self.buffers);
+            let Dealer {
+                plan, rng, slicer, ..
+            } = &mut self.dealer;
+            plan.dealing = Dealing::Independent;
+            match fold.roster.goal.delta {
+                Some(_) => {
+                    plan_for_certificate(fold, &buffers.in_flight, &mut buffers.wants, plan, rng)
+                }
+                None => buffers.spender.plan(fold, &buffers.in_flight, plan, rng),
+            }
+            if may_slice {
+                slicer.divide(plan, fold.answer.leader, &fold.roster, rng);
+            }
+        }
+        (self.dealer.plan).raise_to_least_share(&self.fold.roster, self.fold.is_even());
+    }
+
+    fn count_in_flight(&mut self) {
+        let in_flight = &mut self.buffers.in_flight;
+        in_flight.pulls = self.open.iter().map(|block| block.pulls).sum();
+        in_flight.by_arm.clear();
+        for block in &self.open {
+            in_flight.by_arm.resize(self.fold.roster.arms(), 0.0);
+            for cell in block.cells() {
+                in_flight.by_arm[cell.arm] += (cell.share * block.pulls as f64) as f32;
+            }
+        }
+    }
+
     /// Opens the next block, if there is one to open, for a driver that takes `most` pulls at once.
     fn open_block(&mut self, most: u64) -> bool {
         self.settle_finished();
-        let Self {
-            fold,
-            dealer,
-            buffers,
-            ..
-        } = self;
-        let (roster, problem) = (&fold.roster, fold.roster.setting.problem());
+        let problem = self.fold.roster.setting.problem();
         // On shared examples a block waits for the last, so that no result depends on the workers.
         let has_to_wait = problem.examples().is_some() && !self.open.is_empty();
-        if self.is_spent || has_to_wait || fold.verdict != StopReason::Running {
+        if self.is_spent || has_to_wait || self.fold.verdict != StopReason::Running {
             return false;
         }
-        buffers.in_flight.pulls = self.open.iter().map(|block| block.pulls).sum();
-        buffers.in_flight.by_arm.clear();
-        for block in &self.open {
-            buffers.in_flight.by_arm.resize(roster.arms(), 0.0);
-            for cell in block.cells() {
-                buffers.in_flight.by_arm[cell.arm] += (cell.share * block.pulls as f64) as f32;
-            }
-        }
-        // The arms' lots come from the seed too, and must not follow the dealing.
-        dealer.rng = SearchRng::seed_from_u64(lot(lot(roster.seed, u64::MAX), self.planned));
-        let plan = &mut dealer.plan;
-        plan.weights
-            .retain(|&(arm, _)| self.is_mid_cycle && roster.is_available(arm as usize));
-        if plan.weights.is_empty() {
-            plan.dealing = Dealing::Independent;
-            match roster.goal.delta {
-                Some(_) => plan_for_certificate(
-                    fold,
-                    &buffers.in_flight,
-                    &mut buffers.wants,
-                    plan,
-                    &mut dealer.rng,
-                ),
-                None => buffers
-                    .spender
-                    .plan(fold, &buffers.in_flight, plan, &mut dealer.rng),
-            }
-            // Frequent changes must not fill the history with cells that are never drawn.
-            let needs_every_arm = problem.is_in_cycles()
-                || problem.examples().is_some()
-                || fold.metrics[0].means().is_some_and(Means::is_wide);
-            let arms = (dealer.cut_after).map(|pulls| FEWEST_AFTER_A_CUT.saturating_add(pulls));
-            if let Some(arms) =
-                arms.filter(|&arms| arms < plan.weights.len() as u64 && !needs_every_arm)
-            {
-                dealer.cut_after = None;
-                plan.thin(arms as f64, fold.answer.leader, &mut dealer.rng);
-            }
-            plan.raise_to_least_share(roster, fold.is_even());
-        }
+        self.plan_block();
+        let (fold, dealer, buffers) = (&self.fold, &mut self.dealer, &mut self.buffers);
+        let (roster, plan) = (&fold.roster, &mut dealer.plan);
         if plan.weights.is_empty() {
             return false;
         }
@@ -215,10 +240,14 @@ impl BlockSearch {
                 is_news = true;
             }
         }
+        let pulls = block.told;
         block.forget_rewards();
-        if is_news && fold.verdict == StopReason::Running {
-            fold.review();
-            if fold.verdict != StopReason::Running {
+        if (is_news || fold.is_stale) && fold.verdict == StopReason::Running {
+            match self.dealer.slicer.is_needed() {
+                true => self.review_when_due(1, pulls),
+                false => self.review(),
+            }
+            if self.fold.verdict != StopReason::Running {
                 self.dealer.stop();
             }
         }

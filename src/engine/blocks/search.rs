@@ -303,7 +303,7 @@ impl Search for BlockSearch {
         (self.planned, self.is_spent, self.is_mid_cycle) = (0, false, false);
         self.buffers.blocks.extend(self.open.drain(..));
         self.dealer.stop();
-        self.dealer.cut_after = None;
+        self.dealer.slicer.reset();
         self.fold.reset(!setting.problem().is_in_cycles())
     }
 

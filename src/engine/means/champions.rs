@@ -56,6 +56,18 @@ pub(super) struct Champions {
 }
 
 impl Champions {
+    /// Starts every account again, on a new `grant`.
+    pub(super) fn restart(&mut self, history: &History, grant: u32, void_periods: usize) {
+        if self.grant == 0 {
+            self.accounts.fill(ChampionAccount::default());
+        } else {
+            // Only the arms of these periods have been bet on since the last time.
+            let cells = (self.void_periods..history.len()).flat_map(|it| history.period(it).cells);
+            cells.for_each(|cell| self.accounts[cell.arm] = ChampionAccount::default());
+        }
+        (self.grant, self.void_periods) = (grant, void_periods);
+    }
+
     /// Settles every account's bet on the last period of `history`, which `model` has not read.
     pub(super) fn settle(
         &mut self,

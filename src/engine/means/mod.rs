@@ -176,16 +176,14 @@ impl Means {
         if !self.skews.is_empty() {
             self.skews.resize(arms, Skew::default());
         }
-        let is_blind = roster.retired().next().is_none() && roster.errors.cohorts.len() == 1;
+        let is_blind = roster.errors.cohorts.len() == 1 && roster.retired().next().is_none();
         if !self.champions.accounts.is_empty() {
             self.champions
                 .accounts
                 .resize(arms, ChampionAccount::default());
             // The best of the rest was never protected from a better arm that has now left.
             if !is_blind && !retired.iter().all(|&arm| self.is_beaten(arm, roster)) {
-                self.champions.accounts.fill(ChampionAccount::default());
-                (self.champions.grant, self.champions.void_periods) =
-                    (roster.errors.grant(), void_periods);
+                (self.champions).restart(&self.history, roster.errors.grant(), void_periods);
             }
         }
         let lanes = &self.lanes.lanes;

@@ -104,6 +104,10 @@ impl Answer {
         })
     }
 
+    pub(super) fn rests_on(&self, arm: usize) -> bool {
+        self.leader == Some(arm) || self.selected.contains(&arm)
+    }
+
     /// Whether `arm` passes its bars, or seems to.
     #[inline]
     pub(super) fn is_eligible(&self, arm: usize) -> bool {
@@ -115,7 +119,7 @@ impl Answer {
         self.selected.len() <= roster.arms()
             && self.selected.iter().all(|&arm| roster.is_in_play(arm))
             && self.leader.is_none_or(|arm| arm < roster.arms())
-            && [0, roster.arms()].contains(&self.fates.len())
+            && self.fates.len() <= roster.arms()
     }
 }
 
