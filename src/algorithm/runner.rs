@@ -148,6 +148,7 @@ impl<A: Algorithm> Runner<A> {
             "a `Study` or a `Monitor`, which know when one ends",
         )?;
         let seed = rng.next_u64();
+        self.outcome.release_record();
         let search = match &mut self.search {
             Some(search) => search.restart(setting, seed).map(|()| search)?,
             unstarted => unstarted.insert(self.algorithm.start(setting, seed)?),

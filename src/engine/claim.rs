@@ -82,6 +82,16 @@ pub(crate) trait Evidence {
     /// How far `claim` is from being proved, as one of `family`. At 0 or below it is proved.
     fn shortfall(&mut self, claim: &Claim, family: &Family<'_>) -> f64;
 
+    /// A guess at the shortfall, where working it out would be costly.
+    fn presume(&self, _claim: &Claim, _family: &Family<'_>) -> Option<f64> {
+        None
+    }
+
+    /// Whether `claim` is open only until its reference has more rewards, given its `shortfall`.
+    fn awaits_reference(&self, _claim: &Claim, _shortfall: f64) -> bool {
+        false
+    }
+
     fn scale(&self) -> Scale;
 
     fn belief(&self, arm: usize) -> Belief;

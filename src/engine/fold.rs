@@ -63,6 +63,16 @@ impl Evidence for Metric {
     }
 
     #[inline(always)]
+    fn presume(&self, claim: &Claim, family: &Family<'_>) -> Option<f64> {
+        by_kind!(self, evidence => evidence.presume(claim, family))
+    }
+
+    #[inline(always)]
+    fn awaits_reference(&self, claim: &Claim, shortfall: f64) -> bool {
+        by_kind!(self, evidence => evidence.awaits_reference(claim, shortfall))
+    }
+
+    #[inline(always)]
     fn scale(&self) -> Scale {
         by_kind!(self, evidence => evidence.scale())
     }

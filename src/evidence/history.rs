@@ -1,6 +1,7 @@
 //! Each arm's totals in each period of fixed, random shares.
 
 use super::directory::{Directory, Page, Seat, look_up, seat};
+use super::shared::Shared;
 use crate::error::{MAX_MAGNITUDE, MAX_PULLS, Result, require_intact};
 use crate::stats::Summary;
 use std::ops::Range;
@@ -130,7 +131,8 @@ struct Heading {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct History {
     headings: Vec<Heading>,
-    cells: Vec<Cell>,
+    /// Most of the memory of a run in a crowd, so an outcome takes no copy.
+    cells: Shared<Cell>,
     /// Each arm's rewards in order, where the evidence needs more than their totals.
     #[cfg_attr(feature = "serde", serde(default))]
     samples: Vec<Vec<f64>>,
@@ -179,7 +181,7 @@ impl History {
             dealing: period.dealing,
             missing: period.missing,
         });
-        self.cells.extend_from_slice(period.cells);
+        self.cells.to_mut().extend_from_slice(period.cells);
         self.blur.extend_from_slice(period.blur);
         for index in self.directory.periods()..self.len() {
             self.directory.push(&self.cells[self.places(index)]);

@@ -9,6 +9,7 @@ pub(crate) mod examples;
 mod history;
 pub(crate) mod means;
 pub(crate) mod ranks;
+mod shared;
 mod totals;
 #[cfg(feature = "serde")]
 pub(crate) mod version_2;

@@ -97,6 +97,12 @@ impl Outcome {
         }
     }
 
+    /// Lets go of what it shares with a search, which can then use that buffer again.
+    #[inline]
+    pub(crate) fn release_record(&mut self) {
+        self.report.record.clear();
+    }
+
     #[inline]
     pub(crate) fn refill(&mut self, problem: Problem, seed: u64, fill: impl FnOnce(&mut Report)) {
         (self.problem, self.seed) = (problem, seed);

@@ -1,9 +1,9 @@
 //! The envelope that all saved state travels in.
 
+use super::pages::Pages;
 use super::{damaged, version_1, version_2};
 use crate::error::{Error, Result, require_intact};
 use base64::Engine;
-use base64::display::Base64Display;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -39,12 +39,12 @@ struct Envelope<'a> {
     checksum: u64,
     /// CBOR, in Base64.
     #[serde(serialize_with = "as_base64")]
-    state: &'a [u8],
+    state: &'a Pages,
 }
 
 /// Writes the text piece by piece, where the format can, and so keeps no copy of it.
-fn as_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&Base64Display::new(bytes, &BASE64))
+fn as_base64<S: Serializer>(pages: &Pages, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(pages)
 }
 
 /// What is read. The fields may have any type, so that a newer version is recognised whatever
@@ -101,13 +101,13 @@ impl Saved {
         facts: &impl Serialize,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
-        let mut bytes = Vec::new();
-        ciborium::into_writer(facts, &mut bytes).map_err(ser::Error::custom)?;
+        let mut pages = Pages::default();
+        ciborium::into_writer(facts, &mut pages).map_err(ser::Error::custom)?;
         let envelope = Envelope {
             version: VERSION,
             kind,
-            checksum: crc32fast::hash(&bytes).into(),
-            state: &bytes,
+            checksum: pages.checksum().into(),
+            state: &pages,
         };
         envelope.serialize(serializer)
     }
@@ -116,7 +116,7 @@ impl Saved {
     /// `restore`. A checksum only catches accidents, so `restore` has to reject any state that
     /// could make a later call panic or hang.
     pub(crate) fn open<Facts: DeserializeOwned, T>(
-        &self,
+        self,
         kind: &str,
         read_version_1: impl FnOnce(&[u8]) -> Result<Facts>,
         restore: impl FnOnce(Facts) -> Result<T>,
@@ -134,7 +134,7 @@ impl Saved {
     }
 
     /// Checks the version, the kind and the checksum. Returns the version and the state.
-    fn unseal(&self, expected: &str) -> Result<(u64, Vec<u8>)> {
+    fn unseal(self, expected: &str) -> Result<(u64, Vec<u8>)> {
         let fields = &self.0;
         let version = match fields.version.number() {
             Some(version @ 1..=VERSION) => version,

@@ -5,6 +5,7 @@
 
 pub(crate) mod cache;
 mod envelope;
+mod pages;
 pub(crate) mod version_1;
 pub(crate) mod version_2;
 

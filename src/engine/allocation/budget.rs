@@ -269,15 +269,16 @@ impl<'a> Stage<'a> {
         let anchor = answer.leader.filter(|_| roster.goal.top == 1);
         let is_ranking = roster.goal.question.is_ranking() && anchor.is_some();
         let anchor_error = anchor.map_or(0.0, |arm| main.belief(arm).error);
+        let bar = tuning.bar_height * anchor_error.sqrt();
         let is_open = |arm: usize| -> bool { roster.is_available(arm) && roster.can_afford(arm) };
 
         market.clear();
         let mut balance = 0.0;
         for open in &answer.open {
-            let (claim, evidence) = (&open.claim, &metrics[open.metric]);
+            let (claim, evidence) = (&open.claim(), &metrics[open.metric()]);
             let (edge, is_anchored) = (
                 evidence.edge(claim),
-                open.metric == 0 && claim.reference == anchor,
+                open.metric() == 0 && claim.reference == anchor,
             );
             for arm in claim
                 .arms()
@@ -289,7 +290,7 @@ impl<'a> Stage<'a> {
                     belief.variance.recip(),
                 );
                 let margin = match is_ranking && is_anchored {
-                    true => tuning.bar_height * anchor_error.sqrt(),
+                    true => bar,
                     false => 0.5 * (belief.variance * arms / self.rewards).sqrt(),
                 };
                 let mut edge = if belief.count > 0.0 { edge } else { 0.0 };

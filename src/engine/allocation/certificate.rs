@@ -7,9 +7,10 @@ use crate::engine::means::Means;
 use crate::engine::model::{larger, smaller};
 use crate::engine::question::OpenClaim;
 use crate::engine::tuning::tuning;
-use crate::engine::{Answer, Belief, Evidence, Fold, Roster};
+use crate::engine::{Answer, Belief, Claim, Evidence, Fold, Roster};
 use crate::numeric::rough_log2;
 use crate::outcome::Question;
+use std::borrow::Cow;
 use std::f64::consts::LN_2;
 
 /// A side of a claim gets at least this part of its share, however calm it has been.
@@ -28,7 +29,11 @@ const SECOND_CHANCE: f64 = 0.5;
 const LATE_CHANCE: f64 = 0.25;
 
 /// A block adds this part to the run. Shorter ones would save a few pulls in a hundred, and cost time.
-const BLOCK_GROWTH: f64 = 0.05;
+const BLOCK_GROWTH: f64 = 0.08;
+
+/// Under equal shares, a block adds at most one pull and this part to any arm's. Otherwise an arm
+/// that needs a few more would get as many as the leader.
+const EVEN_GROWTH: f64 = 0.5;
 
 /// A bet on normal rewards cannot win a whole nat, so a block gives the hardest claim about this much.
 const DECISIVE: f64 = 0.5;
@@ -37,7 +42,7 @@ const DECISIVE: f64 = 0.5;
 const SHUFFLED_BELOW: f64 = 24.0;
 
 /// A block has at least this many pulls for each arm in doubt.
-const PULLS_IN_DOUBT: f64 = 1.0;
+const PULLS_IN_DOUBT: f64 = 2.0;
 
 /// It is at least this part of the pulls in flight, which bounds the open blocks.
 const OF_THOSE_IN_FLIGHT: f64 = 0.125;
@@ -46,8 +51,8 @@ const OF_THOSE_IN_FLIGHT: f64 = 0.125;
 const FINEST_BLOCK: f64 = 0.002;
 
 /// It is shorter once no claim lacks this many nats, down to the second figure of its length.
-const FULL_STRIDE: f64 = 6.0;
-const SHORTEST_STRIDE: f64 = 0.15;
+const FULL_STRIDE: f64 = 3.5;
+const SHORTEST_STRIDE: f64 = 0.08;
 
 /// An arm is raced against a stand-in until it is this many standard errors within epsilon of it.
 const STAND_IN_ERRORS: f64 = 4.0;
@@ -64,6 +69,34 @@ pub(crate) struct Wants {
     pub by_arm: Vec<f64>,
     /// A buffer, for the logarithm of each open claim's priority.
     priorities: Vec<f32>,
+}
+
+/// The open claims. While the champion is paused, the others can still be beaten by the next best.
+fn with_stand_in<'a>(
+    roster: &Roster,
+    answer: &'a Answer,
+    main: &impl Evidence,
+) -> Cow<'a, [OpenClaim]> {
+    let champion = answer.leader.or(answer.selected.first().copied());
+    let is_needed = champion.is_some_and(|arm| !roster.is_available(arm))
+        && roster.goal.question.is_ranking()
+        && roster.goal.top == 1;
+    let next_best =
+        || (roster.available()).max_by(|&a, &b| main.merit(a).total_cmp(&main.merit(b)));
+    let Some(stand_in) = is_needed.then(next_best).flatten() else {
+        return Cow::Borrowed(&answer.open);
+    };
+    let redirect = |open: &OpenClaim| -> Option<OpenClaim> {
+        let mut claim = open.claim();
+        if open.metric() == 0 && claim.reference == champion {
+            claim.reference = Some(stand_in);
+            let error = main.belief(stand_in).error + main.belief(claim.arm).error;
+            (claim.arm != stand_in && main.edge(&claim) < STAND_IN_ERRORS * error.sqrt())
+                .then_some(())?;
+        }
+        Some(OpenClaim::new(&claim, open.metric(), open.shortfall))
+    };
+    answer.open.iter().filter_map(redirect).collect()
 }
 
 /// Sets a weight for each arm, which is positive for both sides of each open claim that pulls can serve.
@@ -109,57 +142,44 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
             f32::MAX.into(),
         )
     };
-    // While the champion is paused, the others can still be beaten by the next best.
-    let champion = answer.leader.or(answer.selected.first().copied());
-    let stand_in = (champion
-        .filter(|&leader| !roster.is_available(leader) && is_ranking && roster.goal.top == 1))
-    .and_then(|_| {
-        roster
-            .available()
-            .max_by(|&a, &b| main.merit(a).total_cmp(&main.merit(b)))
-    });
-    let served = answer.open.iter().filter_map(|open| -> Option<OpenClaim> {
-        let mut open = *open;
-        if open.metric == 0 && open.claim.reference == champion && stand_in.is_some() {
-            open.claim.reference = stand_in.filter(|&arm| arm != open.claim.arm);
-            let error: f64 = [open.claim.reference?, open.claim.arm]
-                .map(|arm| main.belief(arm).error)
-                .iter()
-                .sum();
-            (main.edge(&open.claim) < STAND_IN_ERRORS * error.sqrt()).then_some(())?;
-        }
-        open.claim
-            .arms()
-            .all(|arm| roster.is_available(arm))
-            .then_some(open)
-    });
+    let open = with_stand_in(roster, answer, main);
+    let is_served = |claim: &Claim| -> bool {
+        roster.is_available(claim.arm) && claim.reference.is_none_or(|arm| roster.is_available(arm))
+    };
     let centre = if hope > 0.0 {
         main.centre()
     } else {
         f64::INFINITY
     };
-    let log_priority = |open: &OpenClaim| -> f64 {
-        let (claim, evidence) = (&open.claim, &metrics[open.metric]);
+    priorities.clear();
+    priorities.resize(open.len(), f32::MIN);
+    for (open, log_priority) in open.iter().zip(&mut *priorities) {
+        let (claim, evidence) = (&open.claim(), &metrics[open.metric()]);
+        if !is_served(claim) {
+            continue;
+        }
         let (belief, edge) = (
             evidence.belief(claim.arm),
             evidence.edge(claim) - evidence.scale().distance(claim.slack),
         );
-        let height = if open.metric == 0 {
+        let height = if open.metric() == 0 {
             larger(belief.mean - centre, 0.0)
         } else {
             0.0
         };
-        smaller(
+        let rise = smaller(
             tuning.rising * height * height / belief.error,
             tuning.greatest_rise,
-        ) + tuning.catching_up * smaller(open.shortfall, MOST_LACKING)
-            - tuning.focus * behind(belief, claim.arm, edge)
-    };
-    priorities.clear();
-    priorities.extend(served.clone().map(|open| log_priority(&open) as f32));
+        );
+        *log_priority = (rise + tuning.catching_up * smaller(open.shortfall, MOST_LACKING)
+            - tuning.focus * behind(belief, claim.arm, edge)) as f32;
+    }
     let highest = priorities.iter().copied().fold(f32::MIN, larger);
-    for (open, own) in served.zip(&*priorities) {
-        let (claim, evidence) = (open.claim, &metrics[open.metric]);
+    for (open, own) in open.iter().zip(&*priorities) {
+        let (claim, evidence) = (&open.claim(), &metrics[open.metric()]);
+        if !is_served(claim) {
+            continue;
+        }
         let square = (f64::from((own - highest).exp()) + tuning.least_priority).powi(2);
         let Some(reference) = claim.reference else {
             wants[claim.arm] += square;
@@ -170,7 +190,9 @@ pub(crate) fn shares_for_open_claims<E: Evidence>(
             larger(2.0 * own / (own + other), LEAST_NOISE),
             2.0 - LEAST_NOISE,
         );
-        wants[claim.arm] += square * noise;
+        if !evidence.awaits_reference(claim, open.shortfall) {
+            wants[claim.arm] += square * noise;
+        }
         wants[reference] += square * (2.0 - noise);
     }
     // The best arm may have been ruled out by bad luck, and the rest may tie.
@@ -250,7 +272,7 @@ pub(in crate::engine) fn plan_for_certificate(
         .iter()
         .map(|open| open.shortfall)
         .fold(0.0, larger);
-    let stride = (lacking / FULL_STRIDE).clamp(SHORTEST_STRIDE, 1.0);
+    let stride = (lacking / FULL_STRIDE).powi(2).clamp(SHORTEST_STRIDE, 1.0);
     // The pulls of each arm in which the hardest claim gains about a nat.
     let hardest = match roster
         .settings()
@@ -268,11 +290,12 @@ pub(in crate::engine) fn plan_for_certificate(
         .map_or(f64::INFINITY, |means| means.model.steady_pulls())
         .min(DECISIVE * hardest * in_doubt)
         .max(FINEST_BLOCK * roster.asked as f64);
+    let shortest =
+        (roster.arms() as f64 / ARMS_A_PULL).max(OF_THOSE_IN_FLIGHT * in_flight.pulls as f64);
     let length = (BLOCK_GROWTH * stride * roster.asked as f64)
         .min(longest)
         .max(PULLS_IN_DOUBT * in_doubt)
-        .max(roster.arms() as f64 / ARMS_A_PULL)
-        .max(OF_THOSE_IN_FLIGHT * in_flight.pulls as f64);
+        .max(shortest);
     plan.pulls = length.ceil() as u64;
     if !(is_wide || metrics[0].history().is_empty()) {
         let is_shuffled = length < SHUFFLED_BELOW * in_doubt
@@ -287,6 +310,13 @@ pub(in crate::engine) fn plan_for_certificate(
             false => (FINEST * in_doubt).min(FINEST * FINEST + UNITS_A_PULL * length),
         };
         plan.fill(wanting, (!fold.is_even()).then_some(units), rng);
+        if fold.is_even() {
+            let pulls =
+                |(arm, _): (usize, u32)| -> f64 { roster.totals[arm].weight() + in_flight.of(arm) };
+            let fewest = plan.weights().map(pulls).fold(f64::MAX, smaller);
+            let most = (1.0 + EVEN_GROWTH * fewest) * plan.weights.len() as f64;
+            plan.pulls = smaller(length, larger(most, shortest)).ceil() as u64;
+        }
         if is_shuffled {
             plan.make_one_round();
         }

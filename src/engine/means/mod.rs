@@ -39,6 +39,13 @@ pub(super) const FEW_ARMS: usize = 16;
 /// An arm that has been beaten has to lead by this many standard errors to become the champion.
 const COMEBACK: f64 = 3.0;
 
+/// In a crowd, a claim gets no account while its log likelihood ratio is below this part of the threshold.
+const FAR_FROM_PROOF: f64 = 0.5;
+
+/// The shortfall of a claim that waits only for the check of normality. It is small, so as not to
+/// draw pulls from the claims that lack evidence.
+const WAITING: f64 = 1.0;
+
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Means {
@@ -300,31 +307,37 @@ impl Means {
             .is_some_and(|it| it.log_wealth >= self.winning(arm, &roster.errors))
     }
 
-    /// Whether a claim has to wait because its rewards may not be normal.
-    fn is_doubtful(&self, claim: &Claim) -> bool {
+    /// Whether a claim has to wait for more rewards of `arm`, since they may not be normal.
+    fn is_doubtful(&self, claim: &Claim, arm: usize) -> bool {
         let mut beliefs = claim.arms().map(|arm| self.model.belief(arm));
-        let deviation = beliefs.clone().map(|it| it.variance).sum::<f64>().sqrt();
-        claim.arms().any(|arm| self.skews[arm].is_suspect())
-            || beliefs.clone().any(|it| it.count < TESTABLE_REWARDS)
-                && self.edge(claim) < PLAIN_EDGE * deviation
-            || beliefs.clone().all(|it| it.is_silent) && beliefs.any(|it| it.count < SILENT_REWARDS)
+        let (count, variance) = (
+            self.model.belief(arm).count,
+            beliefs.clone().map(|it| it.variance),
+        );
+        self.skews[arm].is_suspect()
+            || count < TESTABLE_REWARDS
+                && self.edge(claim) < PLAIN_EDGE * variance.sum::<f64>().sqrt()
+            || count < SILENT_REWARDS && beliefs.all(|it| it.is_silent)
     }
 
-    /// About the nats that `claim` lacks, if it has no account and is too far from a proof to need one.
-    /// In a crowd most claims never come near, and their references keep changing.
+    /// About the nats that `claim` lacks, if it has no account and its log likelihood ratio is below
+    /// `part` of the `threshold`; or 0 if that is above. Opening an account reads the whole history.
     #[inline]
-    fn far_from_proof(&self, claim: &Claim, threshold: f64) -> Option<f64> {
+    fn without_account(&self, claim: &Claim, threshold: f64, part: f64) -> Option<f64> {
         // The model's errors overstate those of paired scores.
-        if self.setting.arms() <= FEW_ARMS || self.setting.examples().is_some() {
+        if self.setting.arms() <= FEW_ARMS
+            || self.setting.examples().is_some()
+            || self.pairs.contains_key(&claim.key())
+        {
             return None;
         }
         let error: f64 = claim.arms().map(|arm| self.model.own_error(arm)).sum();
-        // No account holds much more than the log likelihood ratio.
+        // No account holds much more than this, and one that has to learn its stakes about half.
         let most = 0.5 * self.edge(claim).max(0.0).powi(2) / error;
-        let is_far = self.model.rewards == 0.0 || most < 0.5 * threshold;
-        // One that has to learn its stakes holds about half of that.
-        (is_far && !self.pairs.contains_key(&claim.key()))
-            .then_some(threshold - 0.5 * most.min(threshold))
+        Some(match self.model.rewards == 0.0 || most < part * threshold {
+            true => threshold - 0.5 * most.min(threshold),
+            false => 0.0,
+        })
     }
 
     /// The account of `claim`, brought up to date unless it has reached `threshold`.
@@ -364,7 +377,8 @@ impl Evidence for Means {
         let mut threshold = family.odds(family.budget.cohort(claim.newest())).threshold;
         let champion = claim.reference.filter(|_| family.is_against_best);
         let mut shortfall = match champion.zip(self.champions.accounts.get(claim.arm).copied()) {
-            None => (self.far_from_proof(claim, threshold))
+            None => (self.without_account(claim, threshold, FAR_FROM_PROOF))
+                .filter(|&shortfall| shortfall > 0.0)
                 .unwrap_or_else(|| threshold - self.account(claim, threshold).peak),
             Some((champion, account)) => {
                 let mut surplus =
@@ -390,11 +404,25 @@ impl Evidence for Means {
                 -surplus
             }
         };
-        if shortfall <= 0.0 && !self.skews.is_empty() && self.is_doubtful(claim) {
-            // It waits only for more rewards, and should not draw pulls from the claims that lack evidence.
-            shortfall = 1.0;
+        if shortfall <= 0.0
+            && !self.skews.is_empty()
+            && claim.arms().any(|arm| self.is_doubtful(claim, arm))
+        {
+            shortfall = WAITING;
         }
         shortfall
+    }
+
+    #[inline]
+    fn presume(&self, claim: &Claim, family: &Family<'_>) -> Option<f64> {
+        let threshold = family.odds(family.budget.cohort(claim.newest())).threshold;
+        let is_sure = claim.lead < -self.setting.model().map_or(f64::INFINITY, widest_gap);
+        (self.without_account(claim, threshold, 1.0)).filter(|_| !(is_sure || self.is_wide()))
+    }
+
+    #[inline]
+    fn awaits_reference(&self, claim: &Claim, shortfall: f64) -> bool {
+        shortfall == WAITING && !self.skews.is_empty() && !self.is_doubtful(claim, claim.arm)
     }
 
     #[inline]

@@ -115,10 +115,10 @@ impl<E: Evidence> Inquiry<'_, E> {
                 continue;
             };
             let [above, below] = bar.claims(arm);
-            if self.test(bar.metric, above, &families.passes).is_none() {
+            if self.is_proved(bar.metric, &above, &families.passes) {
                 continue;
             }
-            if self.test(bar.metric, below, &families.fails).is_none() {
+            if self.is_proved(bar.metric, &below, &families.fails) {
                 return Fate::Fails(bar.metric as u32);
             }
             let evidence = &self.metrics[bar.metric];
@@ -137,9 +137,13 @@ impl<E: Evidence> Inquiry<'_, E> {
     /// Opens every claim that `arm` still needs in order to pass.
     pub(super) fn require_pass(&mut self, arm: usize, families: &BarFamilies<'_>) {
         for index in 0..self.answer.bars.len() {
-            if let Some(bar) = self.bar_for(index, arm) {
-                let open = self.test(bar.metric, bar.claims(arm)[0], &families.passes);
-                self.answer.open.extend(open);
+            if let Some(bar) = self.bar_for(index, arm)
+                && let [above, _] = bar.claims(arm)
+                && let Some(lack) = self.lack(bar.metric, &above, &families.passes)
+            {
+                self.answer
+                    .open
+                    .push(OpenClaim::new(&above, bar.metric, lack));
             }
         }
     }
@@ -160,9 +164,10 @@ impl<E: Evidence> Inquiry<'_, E> {
                 for index in 0..self.answer.bars.len() {
                     if let Some(bar) = self.bar_for(index, arm)
                         && let [above, below] = bar.claims(arm)
-                        && self.test(bar.metric, above, &families.passes).is_some()
-                        && let Some(below) = self.test(bar.metric, below, &families.fails)
+                        && !self.is_proved(bar.metric, &above, &families.passes)
+                        && let Some(lack) = self.lack(bar.metric, &below, &families.fails)
                     {
+                        let below = OpenClaim::new(&below, bar.metric, lack);
                         other = Some(other.map_or(below, |other| self.either(other, below)));
                     }
                 }

@@ -1,7 +1,7 @@
 //! One arm: the best, or the cheapest that is good enough, among those that pass the guardrails.
 
-use super::Inquiry;
 use super::bars::BarFamilies;
+use super::{Inquiry, OpenClaim};
 use crate::engine::error_budget::Union;
 use crate::engine::{Claim, Evidence, Family};
 use crate::outcome::Question;
@@ -71,18 +71,18 @@ impl<E: Evidence> Inquiry<'_, E> {
             // While every retired arm is proved to be no better, the race with it in still stands.
             if !roster
                 .retired()
-                .all(|arm| self.test(0, trails(arm), &leads).is_none())
+                .all(|arm| self.is_proved(0, &trails(arm), &leads))
             {
                 leads = roster.errors.family(part, Union::AnyPair);
                 leads.is_against_best = true;
             }
         }
         for arm in roster.in_play().filter(|&arm| arm != chosen) {
-            if let Some(open) = self.test(0, trails(arm), &leads) {
-                match bars {
-                    0 => self.answer.open.push(open),
-                    _ => self.rule_out(arm, Some(open), &families),
-                }
+            let claim = trails(arm);
+            match self.lack_of_lead(&claim, &leads) {
+                Some(lack) if bars == 0 => self.answer.open.push(OpenClaim::new(&claim, 0, lack)),
+                Some(lack) => self.rule_out(arm, Some(OpenClaim::new(&claim, 0, lack)), &families),
+                None => {}
             }
         }
     }
@@ -140,7 +140,7 @@ impl<E: Evidence> Inquiry<'_, E> {
             if is_preferred
                 && seems_within
                 && self.answer.is_eligible(arm)
-                && self.test(0, claim, leads).is_some()
+                && !self.is_proved(0, &claim, leads)
             {
                 chosen = arm;
             }
@@ -148,8 +148,9 @@ impl<E: Evidence> Inquiry<'_, E> {
         let mut needs_witness = false;
         for arm in roster.in_play().filter(|&arm| prices[arm] < prices[chosen]) {
             needs_witness |= !matches!(self.answer.fates.get(arm), Some(super::Fate::Fails(_)));
-            if let Some(open) = self.test(0, is_out(arm), leads) {
-                self.rule_out(arm, Some(open), families);
+            let claim = is_out(arm);
+            if let Some(lack) = self.lack_of_lead(&claim, leads) {
+                self.rule_out(arm, Some(OpenClaim::new(&claim, 0, lack)), families);
             }
         }
         // An arm that fails a guardrail sets no standard for the others.

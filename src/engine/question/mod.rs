@@ -4,12 +4,14 @@
 
 mod bars;
 mod choice;
+mod open;
 mod ranking;
 mod screen;
 #[cfg(test)]
 mod tests;
 mod top;
 
+pub(super) use open::OpenClaim;
 pub(super) use top::is_wide;
 
 use super::{Claim, Evidence, Family, Roster};
@@ -18,29 +20,6 @@ use bars::Bar;
 pub(super) use bars::Fate;
 #[cfg(feature = "serde")]
 pub(super) use bars::claims_at_bar;
-
-/// A claim that an answer waits for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OpenClaim {
-    pub claim: Claim,
-    /// The main metric is 0, and each guardrail's follows.
-    pub metric: usize,
-    pub shortfall: f64,
-}
-
-impl OpenClaim {
-    /// How soon it should be proved: its edge, in deviations of one reward.
-    #[inline]
-    pub(super) fn promise(&self, metrics: &[impl Evidence]) -> f64 {
-        let evidence = &metrics[self.metric];
-        let variance: f64 = self
-            .claim
-            .arms()
-            .map(|arm| evidence.belief(arm).variance)
-            .sum();
-        evidence.edge(&self.claim) / variance.max(f64::MIN_POSITIVE).sqrt()
-    }
-}
 
 /// The recommendation so far, and what stands between it and a certificate.
 #[derive(Clone, Debug, Default)]
@@ -68,8 +47,18 @@ struct Inquiry<'a, E> {
     roster: &'a Roster,
     metrics: &'a mut [E],
     answer: &'a mut Answer,
-    /// Whether a proved claim also has to withstand the record.
-    checks_record: bool,
+    rigour: Rigour,
+}
+
+/// What closes a claim in one pass. A certificate takes the last. Each costs more than the one
+/// before, and so waits until that leaves nothing open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rigour {
+    /// Claims against a leader may be presumed, since they do not carry over to the next.
+    Estimates,
+    Proofs,
+    /// A proved claim also has to withstand the record.
+    Record,
 }
 
 impl Answer {
@@ -84,8 +73,14 @@ impl Answer {
     pub(crate) fn review<E: Evidence>(&mut self, roster: &Roster, metrics: &mut [E]) -> bool {
         self.has_changed = false;
         Bar::list(roster, &mut self.bars);
-        // Reading the record is costly, so it waits until nothing else is in the way.
-        [false, true].into_iter().all(|checks_record| {
+        // The plain best arm has accounts that serve every leader, and a bar never moves.
+        let has_pairs = match roster.goal.question {
+            Question::Best => roster.goal.top > 1 || !self.bars.is_empty(),
+            question => matches!(question, Question::CheapestWithin { .. }),
+        };
+        let presumes = has_pairs && roster.goal.delta.is_some();
+        let passes = [Rigour::Estimates, Rigour::Proofs, Rigour::Record];
+        passes[usize::from(!presumes)..].iter().all(|&rigour| {
             self.selected.clear();
             self.open.clear();
             self.fates.clear();
@@ -93,7 +88,7 @@ impl Answer {
                 roster,
                 metrics,
                 answer: self,
-                checks_record,
+                rigour,
             };
             match roster.goal.question {
                 Question::BetterThan { .. } | Question::BetterThanArm { .. } => inquiry.screen(),
@@ -124,26 +119,37 @@ impl Answer {
 }
 
 impl<E: Evidence> Inquiry<'_, E> {
-    /// `claim`, unless it is proved. On a budget none ever is.
+    /// What `claim` lacks, unless it is proved. On a budget none ever is.
     #[inline(always)]
-    fn test(&mut self, metric: usize, claim: Claim, family: &Family<'_>) -> Option<OpenClaim> {
-        let mut shortfall = f64::INFINITY;
-        if let Some(delta) = self.roster.goal.delta {
-            let evidence = &mut self.metrics[metric];
-            shortfall = evidence.shortfall(&claim, family);
-            if shortfall <= 0.0 {
-                if !(self.checks_record && evidence.contradicts(&claim, delta, self.roster.arms()))
-                {
-                    return None;
-                }
-                (self.answer.has_changed, shortfall) = (true, f64::INFINITY);
-            }
+    fn lack(&mut self, metric: usize, claim: &Claim, family: &Family<'_>) -> Option<f64> {
+        let Some(delta) = self.roster.goal.delta else {
+            return Some(f64::INFINITY);
+        };
+        let evidence = &mut self.metrics[metric];
+        let shortfall = evidence.shortfall(claim, family);
+        let is_proved = shortfall <= 0.0;
+        if !is_proved {
+            return Some(shortfall);
         }
-        Some(OpenClaim {
-            claim,
-            metric,
-            shortfall,
-        })
+        let is_contradicted =
+            self.rigour == Rigour::Record && evidence.contradicts(claim, delta, self.roster.arms());
+        self.answer.has_changed |= is_contradicted;
+        is_contradicted.then_some(f64::INFINITY)
+    }
+
+    /// The same for a claim of the main metric against an arm that may yet be replaced.
+    #[inline(always)]
+    fn lack_of_lead(&mut self, claim: &Claim, family: &Family<'_>) -> Option<f64> {
+        let may_presume = self.rigour == Rigour::Estimates;
+        match may_presume.then(|| self.metrics[0].presume(claim, family)) {
+            Some(Some(shortfall)) => (shortfall > 0.0).then_some(shortfall),
+            _ => self.lack(0, claim, family),
+        }
+    }
+
+    #[inline(always)]
+    fn is_proved(&mut self, metric: usize, claim: &Claim, family: &Family<'_>) -> bool {
+        self.lack(metric, claim, family).is_none()
     }
 
     /// The more promising of two claims, of which either will do.

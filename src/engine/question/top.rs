@@ -1,6 +1,6 @@
 //! The best k arms: each of them against each of the others.
 
-use super::Inquiry;
+use super::{Inquiry, OpenClaim};
 use crate::engine::error_budget::Union;
 use crate::engine::{Evidence, Family};
 use std::cmp::Ordering;
@@ -68,16 +68,18 @@ impl<E: Evidence> Inquiry<'_, E> {
 
     fn is_cleared(&mut self, rival: usize, leader: usize, family: &Family<'_>) -> bool {
         let epsilon = self.roster.goal.epsilon;
-        self.test(0, Self::trails(rival, leader, epsilon, epsilon), family)
-            .is_none()
+        self.is_proved(0, &Self::trails(rival, leader, epsilon, epsilon), family)
     }
 
     /// Opens the claim about a pair unless it is proved, and returns whether it did.
     #[inline]
     fn require(&mut self, rival: usize, leader: usize, family: &Family<'_>) -> bool {
         let epsilon = self.roster.goal.epsilon;
-        let open = self.test(0, Self::trails(rival, leader, epsilon, epsilon), family);
-        self.answer.open.extend(open);
-        open.is_some()
+        let claim = Self::trails(rival, leader, epsilon, epsilon);
+        let lack = self.lack_of_lead(&claim, family);
+        if let Some(lack) = lack {
+            self.answer.open.push(OpenClaim::new(&claim, 0, lack));
+        }
+        lack.is_some()
     }
 }

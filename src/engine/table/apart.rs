@@ -8,7 +8,6 @@ use super::fit::STEEPEST;
 use super::sheet::{Sheet, grown};
 use super::{Round, TableSearch};
 use crate::confidence::Interval;
-use crate::engine::question::OpenClaim;
 use crate::engine::tuning::tuning;
 use crate::engine::{Claim, Family};
 use crate::evidence::examples::{Expectation, Forecast, LogWealth, Range, RowBet};
@@ -128,23 +127,19 @@ impl Apart {
     }
 
     /// Sets the means that the next bets try to rule out, so that they prove the `open` claims.
-    pub(super) fn aim<'a>(
-        &mut self,
-        sheet: &Sheet,
-        open: impl Iterator<Item = &'a OpenClaim> + Clone,
-    ) {
+    pub(super) fn aim(&mut self, sheet: &Sheet, open: impl Iterator<Item = Claim> + Clone) {
         let merit = |arm: usize| -> f64 { sheet.estimate(arm).merit };
         let side = |sign: f64| -> usize { usize::from(sign > 0.0) };
         // For each side of each arm, the nearest mean to rule out, times the sign of its claim.
         let mut lines = vec![[f64::NEG_INFINITY; 2]; sheet.arms()];
-        for OpenClaim { claim, .. } in open.clone() {
+        for claim in open.clone() {
             if let Some(reference) = claim.reference {
                 let edge = claim.sign * (merit(claim.arm) - merit(reference)) - claim.lead;
                 let line = &mut lines[reference][side(-claim.sign)];
                 *line = line.max(-claim.sign * merit(reference) - REFERENCE_PART * edge.max(0.0));
             }
         }
-        for OpenClaim { claim, .. } in open {
+        for claim in open {
             let base = claim
                 .reference
                 .map_or(-claim.sign * sheet.fit.origin, |arm| {
@@ -260,15 +255,11 @@ impl TableSearch {
         let (roster, sheet) = (&self.roster, &self.sheets[0].sheet);
         // By how much each arm falls short as a reference, and otherwise.
         let mut shortfalls = vec![[0.0_f64; 2]; roster.arms()];
-        for OpenClaim {
-            claim,
-            shortfall,
-            metric,
-        } in &self.answer.open
-        {
+        for open in &self.answer.open {
+            let claim = open.claim();
             // Every claim against a bar has to be proved, whatever the others show.
-            let shortfall = if *metric == 0 && roster.goal.question.is_ranking() {
-                *shortfall
+            let shortfall = if open.metric() == 0 && roster.goal.question.is_ranking() {
+                open.shortfall
             } else {
                 1.0
             };

@@ -2,7 +2,6 @@
 
 use super::{Round, TableSearch};
 use crate::engine::Evidence;
-use crate::engine::question::OpenClaim;
 use crate::engine::tuning::tuning;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -67,8 +66,8 @@ impl TableSearch {
             doubt.edge.max(0.0).powi(2) / error.max(f64::MIN_POSITIVE)
         };
         let mut doubts: Vec<Option<Doubt>> = vec![None; roster.arms()];
-        for OpenClaim { claim, metric, .. } in &self.answer.open {
-            let evidence = &self.sheets[*metric];
+        for open in &self.answer.open {
+            let (claim, evidence) = (&open.claim(), &self.sheets[open.metric()]);
             let edge = match claim.reference.filter(|_| sheet.is_crowded) {
                 Some(leader) if evidence.belief(claim.arm).count > 0.0 => {
                     sheet.estimate(leader).merit - sheet.estimate(claim.arm).merit

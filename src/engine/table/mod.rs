@@ -220,7 +220,9 @@ impl TableSearch {
             if let Proof::Apart(apart) = proof {
                 apart.aim(
                     sheet,
-                    self.answer.open.iter().filter(|open| open.metric == metric),
+                    (self.answer.open.iter())
+                        .filter(|open| open.metric() == metric)
+                        .map(|open| open.claim()),
                 );
             }
         }

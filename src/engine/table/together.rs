@@ -237,7 +237,7 @@ impl TableSearch {
         let mut roles = std::mem::take(&mut self.roles);
         roles.clear();
         roles.resize(self.roster.arms(), [false; 2]);
-        for claim in self.answer.open.iter().map(|open| &open.claim) {
+        for claim in self.answer.open.iter().map(|open| open.claim()) {
             claim
                 .arms()
                 .for_each(|arm| roles[arm][usize::from(arm == claim.arm)] = true);
