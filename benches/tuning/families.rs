@@ -143,6 +143,9 @@ pub fn budgets(held_out: bool) -> Vec<Task> {
         (Budget(3.0), Tail, Votes, 2_000, 0.09),
         (Budget(3.0), Needle, Coins, 600, 0.4),
         (Budget(2.0), Tail, Votes, 600, 0.12),
+        (Budget(0.004), Ladder, Coins, 1_000, 0.001),
+        (Budget(1.0), Bell, Coins, 1_000, 0.04),
+        (Budget(2.0), Tail, Coins, 1_000, 0.1),
     ];
     rows.map(|row| task(row, held_out)).into()
 }

@@ -178,7 +178,13 @@ impl Fold {
     pub(crate) fn absorb(&mut self, metric: usize, period: Period<'_>, samples: &[(u32, f64)]) {
         match &mut self.metrics[metric] {
             Metric::Means(means) => means.absorb(period, samples, self.answer.leader, &self.roster),
-            Metric::Ranks(ranks) => ranks.absorb(period, samples),
+            Metric::Ranks(ranks) => {
+                ranks.absorb(period, samples);
+                // No review follows a verdict.
+                if self.verdict != StopReason::Running {
+                    ranks.estimate();
+                }
+            }
         }
     }
 

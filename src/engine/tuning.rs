@@ -71,24 +71,24 @@ constants! {
 
     /// An arm's variance starts from this many imagined rewards of the typical variance.
     imagined_rewards = 17.0;
-    /// Among thousands of arms, the prior counts for at most this many times the rewards an arm.
-    prior_weight = 1.9;
+    /// Among thousands of arms that seem equal, the prior counts for this many times the rewards an arm.
+    prior_weight = 1.0;
     /// Towards a certificate it may count for this many times more, which keeps a champion in place.
-    certificate_prior = 6.5;
+    certificate_prior = 12.0;
     /// The spread of the means is taken to be this many standard errors above its estimate.
     spread_caution = 0.57;
-    /// An arm is an outlier beyond 1 squared standard error, and this many for each nat of the arms.
-    outlying = 4.2;
+    /// The top arm's height above the crowd is taken to be this many standard errors less than it seems.
+    top_caution = 2.3;
+    /// In a crowd, the prior's variance is this times the square of that height, over the nats of the arms.
+    top_reach = 1.1;
     /// On a budget, a crowd ranks by its means less this many standard errors.
     crowd_caution = 2.7;
 
     /// On a budget, the bar is this many of the leader's standard errors above its mean.
     bar_height = 1.1;
-    /// The weight of the logarithm of an arm's pulls in its price, which gives an unlucky arm a
-    /// second chance, for a budget of few pulls an arm.
-    least_exploration = 0.2;
-    /// What that weight gains on an ample budget.
-    exploration = 1.4;
+    /// The weight of the logarithm of an arm's pulls in its price, on an ample budget. It gives an
+    /// unlucky arm a second chance.
+    exploration = 1.6;
     /// The leader gets this part of the pulls that would balance all of the others'.
     leader_balance = 0.8;
     /// In each block it gets at least this part of its share so far, so that spare pulls skip settled arms.

@@ -1,7 +1,7 @@
 //! Spending a budget: screening, and then blocks that favour the arms whose claims are in most doubt.
 
 use super::market::{Demand, Market};
-use super::{ARMS_A_PULL, HeadToHead, InFlight, Plan};
+use super::{HeadToHead, InFlight, Plan};
 use crate::algorithm::SearchRng;
 use crate::engine::model::{larger, smaller};
 use crate::engine::tuning::tuning;
@@ -20,6 +20,9 @@ const BLOCK_PARTS: f64 = 32.0;
 /// late has time to prove itself; but no less than one in the second figure of the budget.
 const CLOSING_PARTS: f64 = 5.0;
 const FINEST_PARTS: f64 = 250.0;
+
+/// Even then it has a pull for this many arms, since planning it looks at them all.
+const CLOSING_ARMS_A_PULL: f64 = 10.0;
 
 /// The fewest pulls in a block, but for the last.
 const SHORTEST_BLOCK: f64 = 4.0;
@@ -164,7 +167,7 @@ impl<'a> Stage<'a> {
             (roster.goal.limit as f64, roster.left(), roster.mean_cost());
         let closing = (left / CLOSING_PARTS)
             .max(budget / FINEST_PARTS)
-            .max(roster.arms() as f64 / ARMS_A_PULL * mean_cost);
+            .max(roster.arms() as f64 / CLOSING_ARMS_A_PULL * mean_cost);
         let length = (budget / BLOCK_PARTS)
             .min(closing)
             .max(SHORTEST_BLOCK * mean_cost);
@@ -259,8 +262,7 @@ impl<'a> Stage<'a> {
             LARGEST_SHARE * stretch,
         );
         let pulls_each = (spent + roster.left()) / (arms * self.mean_cost);
-        let exploration =
-            tuning.least_exploration + tuning.exploration * pulls_each / (pulls_each + AMPLE_PULLS);
+        let exploration = tuning.exploration * pulls_each / (pulls_each + AMPLE_PULLS);
         let even_pulls = (spent + stretch) / (arms * self.mean_cost);
         let noisy_arms = model.map_or(arms, |model| model.prior.noisy_arms);
         let silent_pulls = even_pulls * tuning.silent_share.min(NOISY_ARMS / (1.0 + noisy_arms));

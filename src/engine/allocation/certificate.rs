@@ -1,34 +1,13 @@
-//! The shares that prove the open claims soonest.
+//! The next block of a run towards a certificate: how long it is, and how it is dealt.
 
-use super::{ARMS_A_PULL, InFlight, Plan};
+use super::{ARMS_A_PULL, InFlight, Plan, Wants, shares_for_open_claims};
 use crate::algorithm::SearchRng;
 use crate::confidence::RewardModel;
 use crate::engine::means::Means;
 use crate::engine::model::{larger, smaller};
-use crate::engine::question::OpenClaim;
-use crate::engine::tuning::tuning;
-use crate::engine::{Answer, Belief, Claim, Evidence, Fold, Roster};
-use crate::numeric::rough_log2;
-use crate::outcome::Question;
-use std::borrow::Cow;
-use std::f64::consts::LN_2;
+use crate::engine::{Evidence, Fold};
 
-/// A side of a claim gets at least this part of its share, however calm it has been.
-const LEAST_NOISE: f64 = 0.5;
-
-/// A claim's priority counts at most this many of the nats that it lacks.
-const MOST_LACKING: f64 = 10.0;
-
-/// A settled arm gets a second chance while its squared standard errors behind are fewer than the
-/// nats by which it has fewer pulls than the leader. It then has this part of the greatest
-/// share.
-const SECOND_CHANCE: f64 = 0.5;
-
-/// Far below the average, its pulls cost next to nothing. So that limit grows by this for each
-/// squared nat by which it is.
-const LATE_CHANCE: f64 = 0.25;
-
-/// A block adds this part to the run. Shorter ones would save a few pulls in a hundred, and cost time.
+/// A block adds this part to the pulls of its arms, on average over its own pulls. Shorter ones would save a few pulls in a hundred, and cost time.
 const BLOCK_GROWTH: f64 = 0.08;
 
 /// Under equal shares, a block adds at most one pull and this part to any arm's. Otherwise an arm
@@ -41,21 +20,18 @@ const DECISIVE: f64 = 0.5;
 /// With fewer pulls than this for each arm, a contrast loses much to uneven counts.
 const SHUFFLED_BELOW: f64 = 24.0;
 
-/// A block has at least this many pulls for each arm in doubt.
-const PULLS_IN_DOUBT: f64 = 2.0;
+/// A block has this many pulls for each arm in doubt, unless bets or drift call for as few as one.
+const PULLS_IN_DOUBT: f64 = 1.5;
 
 /// It is at least this part of the pulls in flight, which bounds the open blocks.
 const OF_THOSE_IN_FLIGHT: f64 = 0.125;
 
-/// However fast the level moves, it is this part of the run, which bounds the history.
+/// In any case it is this part of the run, which bounds the history.
 const FINEST_BLOCK: f64 = 0.002;
 
-/// It is shorter once no claim lacks this many nats, down to the second figure of its length.
+/// Once no claim lacks this many nats, it shrinks as the square of what one does, down to the second figure of its length.
 const FULL_STRIDE: f64 = 3.5;
 const SHORTEST_STRIDE: f64 = 0.08;
-
-/// An arm is raced against a stand-in until it is this many standard errors within epsilon of it.
-const STAND_IN_ERRORS: f64 = 4.0;
 
 /// The weights have at most this many units for each arm that wants any.
 const FINEST: f64 = 8.0;
@@ -63,175 +39,6 @@ const FINEST: f64 = 8.0;
 /// In a crowd they have this many for each pull, so that few arms with a share go undrawn.
 const UNITS_A_PULL: f64 = 0.4;
 
-/// How much each arm is wanted.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Wants {
-    pub by_arm: Vec<f64>,
-    /// A buffer, for the logarithm of each open claim's priority.
-    priorities: Vec<f32>,
-}
-
-/// The open claims. While the champion is paused, the others can still be beaten by the next best.
-fn with_stand_in<'a>(
-    roster: &Roster,
-    answer: &'a Answer,
-    main: &impl Evidence,
-) -> Cow<'a, [OpenClaim]> {
-    let champion = answer.leader.or(answer.selected.first().copied());
-    let is_needed = champion.is_some_and(|arm| !roster.is_available(arm))
-        && roster.goal.question.is_ranking()
-        && roster.goal.top == 1;
-    let next_best =
-        || (roster.available()).max_by(|&a, &b| main.merit(a).total_cmp(&main.merit(b)));
-    let Some(stand_in) = is_needed.then(next_best).flatten() else {
-        return Cow::Borrowed(&answer.open);
-    };
-    let redirect = |open: &OpenClaim| -> Option<OpenClaim> {
-        let mut claim = open.claim();
-        if open.metric() == 0 && claim.reference == champion {
-            claim.reference = Some(stand_in);
-            let error = main.belief(stand_in).error + main.belief(claim.arm).error;
-            (claim.arm != stand_in && main.edge(&claim) < STAND_IN_ERRORS * error.sqrt())
-                .then_some(())?;
-        }
-        Some(OpenClaim::new(&claim, open.metric(), open.shortfall))
-    };
-    answer.open.iter().filter_map(redirect).collect()
-}
-
-/// Sets a weight for each arm, which is positive for both sides of each open claim that pulls can serve.
-///
-/// For normal rewards a claim is cheapest with each side's pulls in proportion to its deviation
-/// over the root of its cost, and an arm in several claims needs the root of the sum of their squares.
-pub(crate) fn shares_for_open_claims<E: Evidence>(
-    roster: &Roster,
-    answer: &Answer,
-    metrics: &[E],
-    in_flight: &InFlight,
-    buffers: &mut Wants,
-) {
-    let (tuning, main) = (tuning(), &metrics[0]);
-    let Wants {
-        by_arm: wants,
-        priorities,
-    } = buffers;
-    wants.clear();
-    wants.resize(roster.arms(), 0.0);
-    let is_ranking = roster.goal.question.is_ranking();
-    let pulls: f64 =
-        roster.totals.iter().map(|it| it.weight()).sum::<f64>() + in_flight.pulls as f64;
-    // Hoping for more than the leader has shown finds a better one early, which wastes the fewest bets.
-    let hope = match roster.goal.question == Question::Best && roster.goal.top == 1 {
-        true => {
-            tuning.optimism
-                * ((0.5 * roster.arms() as f64).ln().max(0.0) * roster.arms() as f64
-                    / larger(pulls, 1.0))
-                .sqrt()
-        }
-        false => 0.0,
-    };
-    // The squared standard errors by which `arm` is `edge` behind.
-    let behind = |belief: Belief, arm: usize, edge: f64| -> f64 {
-        let pulls = if belief.count > 0.0 {
-            belief.count + in_flight.of(arm)
-        } else {
-            0.0
-        };
-        smaller(
-            larger(edge / belief.variance.sqrt() + hope, 0.0).powi(2) * pulls,
-            f32::MAX.into(),
-        )
-    };
-    let open = with_stand_in(roster, answer, main);
-    let is_served = |claim: &Claim| -> bool {
-        roster.is_available(claim.arm) && claim.reference.is_none_or(|arm| roster.is_available(arm))
-    };
-    let centre = if hope > 0.0 {
-        main.centre()
-    } else {
-        f64::INFINITY
-    };
-    priorities.clear();
-    priorities.resize(open.len(), f32::MIN);
-    for (open, log_priority) in open.iter().zip(&mut *priorities) {
-        let (claim, evidence) = (&open.claim(), &metrics[open.metric()]);
-        if !is_served(claim) {
-            continue;
-        }
-        let (belief, edge) = (
-            evidence.belief(claim.arm),
-            evidence.edge(claim) - evidence.scale().distance(claim.slack),
-        );
-        let height = if open.metric() == 0 {
-            larger(belief.mean - centre, 0.0)
-        } else {
-            0.0
-        };
-        let rise = smaller(
-            tuning.rising * height * height / belief.error,
-            tuning.greatest_rise,
-        );
-        *log_priority = (rise + tuning.catching_up * smaller(open.shortfall, MOST_LACKING)
-            - tuning.focus * behind(belief, claim.arm, edge)) as f32;
-    }
-    let highest = priorities.iter().copied().fold(f32::MIN, larger);
-    for (open, own) in open.iter().zip(&*priorities) {
-        let (claim, evidence) = (&open.claim(), &metrics[open.metric()]);
-        if !is_served(claim) {
-            continue;
-        }
-        let square = (f64::from((own - highest).exp()) + tuning.least_priority).powi(2);
-        let Some(reference) = claim.reference else {
-            wants[claim.arm] += square;
-            continue;
-        };
-        let [own, other] = [claim.arm, reference].map(|arm| evidence.belief(arm).variance);
-        let noise = smaller(
-            larger(2.0 * own / (own + other), LEAST_NOISE),
-            2.0 - LEAST_NOISE,
-        );
-        if !evidence.awaits_reference(claim, open.shortfall) {
-            wants[claim.arm] += square * noise;
-        }
-        wants[reference] += square * (2.0 - noise);
-    }
-    // The best arm may have been ruled out by bad luck, and the rest may tie.
-    if let Some(leader) = answer
-        .leader
-        .filter(|&leader| is_ranking && wants[leader] > 0.0)
-    {
-        let (ahead, epsilon) = (
-            main.belief(leader),
-            main.scale().distance(roster.goal.epsilon),
-        );
-        let average = pulls / roster.arms() as f64;
-        for arm in roster.available().filter(|&arm| answer.is_eligible(arm)) {
-            let belief = main.belief(arm);
-            if wants[arm] == 0.0 && belief.count < ahead.count {
-                let gap = match roster.goal.top {
-                    1 => larger(ahead.mean - belief.mean, 0.0),
-                    _ => (ahead.mean - belief.mean).abs(),
-                };
-                let distance = behind(belief, arm, gap + epsilon);
-                let neglect = LN_2 * rough_log2(ahead.count / (belief.count + 1.0));
-                let lag = larger(LN_2 * rough_log2(average / (belief.count + 1.0)), 0.0);
-                if distance < neglect + LATE_CHANCE * lag * lag {
-                    wants[arm] = SECOND_CHANCE.powi(2);
-                }
-            }
-        }
-    }
-    let mean_cost = roster.mean_cost();
-    for (arm, want) in wants
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, want)| **want > 0.0)
-    {
-        *want = (*want * (mean_cost / roster.cost(arm)).clamp(1e-4, 1e4)).sqrt();
-    }
-}
-
-/// Plans the next block of a run towards a certificate.
 pub(in crate::engine) fn plan_for_certificate(
     fold: &Fold,
     in_flight: &InFlight,
@@ -239,86 +46,75 @@ pub(in crate::engine) fn plan_for_certificate(
     plan: &mut Plan,
     rng: &mut SearchRng,
 ) {
-    let Fold {
-        roster,
-        answer,
-        metrics,
-        ..
-    } = fold;
-    shares_for_open_claims(roster, answer, metrics, in_flight, buffers);
+    let (roster, metrics) = (&fold.roster, &fold.metrics);
+    shares_for_open_claims(roster, &fold.answer, metrics, in_flight, buffers);
     let wants = &buffers.by_arm;
-    let is_wide = metrics[0].means().is_some_and(|means| means.is_wide());
+    let wanting = wants.iter().copied().enumerate().filter(|it| it.1 > 0.0);
+    let pulls_of = |arm: usize| -> f64 { roster.totals[arm].weight() + in_flight.of(arm) };
+    let (mut in_doubt, mut total, mut growth) = (0.0, 0.0, f64::MIN_POSITIVE);
+    for (arm, want) in wanting.clone() {
+        (in_doubt, total) = (in_doubt + 1.0, total + want);
+        growth += want * want / (pulls_of(arm) + 1.0);
+    }
+    let shortest =
+        (roster.arms() as f64 / ARMS_A_PULL).max(OF_THOSE_IN_FLIGHT * in_flight.pulls as f64);
+    let length = block_length(fold, in_doubt, total * total / growth).max(shortest);
+    plan.pulls = length.ceil() as u64;
+
+    let is_wide = metrics[0].means().is_some_and(Means::is_wide);
     if is_wide || metrics[0].history().is_empty() {
         let is_wanted = |&arm: &usize| -> bool {
             metrics[0].place(arm).is_none() && (is_wide || wants[arm] > 0.0)
         };
-        roster
-            .available()
-            .filter(is_wanted)
-            .for_each(|arm| plan.give(arm, 1));
+        (roster.available().filter(is_wanted)).for_each(|arm| plan.give(arm, 1));
         if is_wide && roster.in_play().filter(is_wanted).count() > plan.weights.len() {
             plan.weights.clear();
         }
+        return;
     }
-    let wanting = wants
-        .iter()
-        .copied()
-        .enumerate()
-        .filter(|&(_, want)| want > 0.0);
-    let in_doubt = wanting.clone().count() as f64;
+    let is_shuffled = length < SHUFFLED_BELOW * in_doubt
+        && roster.goal.least_share == 0.0
+        && (metrics.iter()).all(|it| it.means().is_some_and(Means::expects_contrasts));
+    // Each arm with a share costs time and memory whether or not it is drawn.
+    let units = match roster.setting.problem().is_in_cycles() {
+        true => FINEST * FINEST * in_doubt,
+        false if is_shuffled => length.ceil(),
+        false => (FINEST * in_doubt).min(FINEST * FINEST + UNITS_A_PULL * length),
+    };
+    plan.fill(wanting, (!fold.is_even()).then_some(units), rng);
+    if fold.is_even() {
+        let fewest = plan
+            .weights()
+            .map(|it| pulls_of(it.0))
+            .fold(f64::MAX, smaller);
+        let most = (1.0 + EVEN_GROWTH * fewest) * plan.weights.len() as f64;
+        plan.pulls = smaller(length, larger(most, shortest)).ceil() as u64;
+    }
+    if is_shuffled {
+        plan.make_one_round();
+    }
+}
+
+/// The pulls of a block for so many arms `in_doubt`, whose pulls so far it would double at this length.
+fn block_length(fold: &Fold, in_doubt: f64, doubling: f64) -> f64 {
+    let (roster, open) = (&fold.roster, &fold.answer.open);
     // A long block would often carry an account well past its win.
-    let lacking = answer
-        .open
-        .iter()
-        .map(|open| open.shortfall)
-        .fold(0.0, larger);
+    let lacking = open.iter().map(|open| open.shortfall).fold(0.0, larger);
     let stride = (lacking / FULL_STRIDE).powi(2).clamp(SHORTEST_STRIDE, 1.0);
     // The pulls of each arm in which the hardest claim gains about a nat.
-    let hardest = match roster
-        .settings()
-        .any(|it| it.model() == Some(RewardModel::Gaussian))
-    {
-        true => (answer.open.iter())
-            .map(|open| larger(open.promise(metrics), 0.0).powi(-2))
+    let hardest = match (roster.settings()).any(|it| it.model() == Some(RewardModel::Gaussian)) {
+        true => (open.iter())
+            .map(|open| larger(open.promise(&fold.metrics), 0.0).powi(-2))
             .fold(0.0, larger),
         false => f64::INFINITY,
     };
-    let steady = metrics[0]
-        .means()
-        .filter(|means| means.model.has_levels && roster.setting.examples().is_none());
-    let longest = steady
-        .map_or(f64::INFINITY, |means| means.model.steady_pulls())
-        .min(DECISIVE * hardest * in_doubt)
-        .max(FINEST_BLOCK * roster.asked as f64);
-    let shortest =
-        (roster.arms() as f64 / ARMS_A_PULL).max(OF_THOSE_IN_FLIGHT * in_flight.pulls as f64);
-    let length = (BLOCK_GROWTH * stride * roster.asked as f64)
-        .min(longest)
+    let steady = (fold.metrics[0].means())
+        .filter(|means| means.model.has_levels && roster.setting.examples().is_none())
+        .map_or(f64::INFINITY, |means| means.model.steady_pulls());
+    (BLOCK_GROWTH * stride * doubling)
         .max(PULLS_IN_DOUBT * in_doubt)
-        .max(shortest);
-    plan.pulls = length.ceil() as u64;
-    if !(is_wide || metrics[0].history().is_empty()) {
-        let is_shuffled = length < SHUFFLED_BELOW * in_doubt
-            && roster.goal.least_share == 0.0
-            && metrics
-                .iter()
-                .all(|it| it.means().is_some_and(Means::expects_contrasts));
-        // Each arm with a share costs time and memory whether or not it is drawn.
-        let units = match roster.setting.problem().is_in_cycles() {
-            true => FINEST * FINEST * in_doubt,
-            false if is_shuffled => length.ceil(),
-            false => (FINEST * in_doubt).min(FINEST * FINEST + UNITS_A_PULL * length),
-        };
-        plan.fill(wanting, (!fold.is_even()).then_some(units), rng);
-        if fold.is_even() {
-            let pulls =
-                |(arm, _): (usize, u32)| -> f64 { roster.totals[arm].weight() + in_flight.of(arm) };
-            let fewest = plan.weights().map(pulls).fold(f64::MAX, smaller);
-            let most = (1.0 + EVEN_GROWTH * fewest) * plan.weights.len() as f64;
-            plan.pulls = smaller(length, larger(most, shortest)).ceil() as u64;
-        }
-        if is_shuffled {
-            plan.make_one_round();
-        }
-    }
+        .min(steady)
+        .min(DECISIVE * hardest * in_doubt)
+        .max(FINEST_BLOCK * roster.asked as f64)
+        .max(in_doubt)
 }

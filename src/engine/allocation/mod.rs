@@ -5,14 +5,15 @@ mod certificate;
 mod head_to_head;
 mod market;
 mod plan;
+mod wants;
 
 pub(crate) use budget::SCREENING_PARTS;
 pub(super) use budget::{Spender, screening_pulls};
 pub(super) use certificate::plan_for_certificate;
-pub(crate) use certificate::{Wants, shares_for_open_claims};
 pub(super) use head_to_head::HeadToHead;
 pub(crate) use head_to_head::{AMPLE_SCREENING, SMALL_FIELD};
 pub(super) use plan::Plan;
+pub(crate) use wants::{Wants, shares_for_open_claims};
 
 /// A block has at least one pull for this many arms, since reviewing it looks at them all.
 pub(super) const ARMS_A_PULL: f64 = 3.0;

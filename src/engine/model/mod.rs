@@ -185,8 +185,9 @@ impl Model {
     fn refit(&mut self) {
         self.prior = Prior::of(self.effects.iter().copied().filter(|it| it.count > 0.0));
         self.fitted_rewards = self.rewards;
+        let each = self.rewards_each();
         let most = (self.prior).by_crowding(0.0, self.shrinkage * tuning().prior_weight);
-        self.prior_weight = self.prior.weight(most * self.rewards_each());
+        self.prior_weight = self.prior.weight_for_ranking(most * each, each);
     }
 
     /// The pulls in which the level moves by a deviation of a reward. In a longer block, drift is
@@ -202,7 +203,9 @@ impl Model {
 
     /// The best estimate of a block's level from the arms that were seen before, if any were.
     fn surprise(&self, cells: &[Cell], most_cells: usize) -> Option<Surprise> {
-        let prior_weight = self.prior.weight(LEVEL_PRIOR * self.rewards_each());
+        let prior_weight = self
+            .prior
+            .weight_for_levels(LEVEL_PRIOR * self.rewards_each());
         let (mut weights, mut excess, mut errors) = (0.0, 0.0, 0.0);
         for cell in cells.iter().step_by(1 + cells.len() / most_cells) {
             let (known, count) = (self.effects[cell.arm], cell.rewards.weight());

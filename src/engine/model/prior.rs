@@ -25,10 +25,11 @@ pub(in crate::engine) struct Prior {
     pub centre: f64,
     /// The variance of the means over that of a reward, raised a little for its standard error.
     spread: f64,
+    /// The spread at which the best of so many normal means would stand where the top arm does.
+    /// It is above the other under a long tail, and below it under a ceiling.
+    top_spread: f64,
     /// The variance of a reward in the better half of the arms, or a stand-in until one is seen.
     pub variance: f64,
-    /// Luck seldom takes an arm's squared distance from the centre, times its rewards, beyond this.
-    outlying: f64,
     /// How many arms have given two different rewards.
     pub noisy_arms: f64,
     /// Whether any arm has two rewards.
@@ -82,17 +83,19 @@ impl Prior {
         let noise = larger(noise, LEAST_VARIANCE);
         // With two or three rewards an arm, the better half is chosen by its noise.
         let typical = better.variance().filter(|_| pulls > 3.0 * arms);
+        let spread = larger(scatter / noise - arms / pulls, 0.0);
         let mut prior = Self {
             centre,
-            spread: larger(scatter / noise - arms / pulls, 0.0),
+            spread,
+            top_spread: spread,
             variance: larger(typical.unwrap_or(noise), LEAST_VARIANCE),
-            outlying: noise * (1.0 + tuning().outlying * larger(arms, 1.0).ln()),
             noisy_arms,
             has_repeats: pulls > arms,
             arms,
         };
         if noisy_arms > 0.0 && prior.spread < CLEAR_SPREAD {
-            prior.fit_means(seen, arms, noise);
+            prior.fit_means(seen.clone(), arms, noise);
+            prior.fit_top(seen, noise);
         }
         prior
     }
@@ -115,18 +118,39 @@ impl Prior {
         self.spread += tuning().spread_caution * error;
     }
 
+    /// Only the upper tail bears on which arm is the best, and in a crowd the top arm shows how long it is.
+    fn fit_top(&mut self, seen: impl Iterator<Item = Moments>, noise: f64) {
+        let (luck, mut height) = (tuning().top_caution * noise.sqrt(), 0.0);
+        for tally in seen {
+            if tally.mean - self.centre > height {
+                height = larger(height, tally.mean - self.centre - luck / tally.count.sqrt());
+            }
+        }
+        let spread = tuning().top_reach * height * height / (noise * larger(self.arms, 2.0).ln());
+        self.top_spread = self.by_crowding(self.spread, spread);
+    }
+
     /// A setting that is `few` for a few arms, and tends to `crowd` for thousands.
     pub fn by_crowding(&self, few: f64, crowd: f64) -> f64 {
         few + (crowd - few) * self.arms / (self.arms + HALF_CROWD)
     }
 
-    /// How many imagined rewards at the centre each arm starts from, which is at most `most`: a
-    /// fitted spread of zero cannot rule out one good arm among equal ones.
-    pub(super) fn weight(&self, most: f64) -> f64 {
-        if self.noisy_arms > 0.0 {
-            1.0 / (self.spread + 1.0 / most)
-        } else {
-            0.0
+    /// How many imagined rewards at the centre an arm starts from, to tell the level of a block. It is
+    /// at most `most`.
+    pub(super) fn weight_for_levels(&self, most: f64) -> f64 {
+        match self.noisy_arms > 0.0 {
+            true => 1.0 / (larger(self.spread, self.top_spread) + 1.0 / most),
+            false => 0.0,
+        }
+    }
+
+    /// The same, to rank arms that have so many rewards `each`. While their means are nearly all
+    /// noise it is at most `most`, since that cannot rule out one good arm among equal ones.
+    pub(super) fn weight_for_ranking(&self, most: f64, each: f64) -> f64 {
+        let noise_part = 1.0 / (1.0 + self.spread * each);
+        match self.noisy_arms > 0.0 && most > 0.0 {
+            true => 1.0 / (self.top_spread + noise_part * noise_part / most),
+            false => 0.0,
         }
     }
 
@@ -134,12 +158,6 @@ impl Prior {
     #[inline]
     pub(super) fn belief(&self, tally: Moments, weight: f64) -> Belief {
         let imagined = tuning().imagined_rewards;
-        // The prior has long tails: it lets go of an arm that is too far out for luck.
-        let beyond = (tally.mean - self.centre).powi(2) * tally.count - self.outlying;
-        let weight = match beyond > 0.0 {
-            true => weight / (1.0 + weight * beyond / (tally.count * self.variance)),
-            false => weight,
-        };
         let (total, freedom) = (
             larger(tally.count + weight, 0.25),
             tally.freedom() + imagined,
