@@ -46,6 +46,12 @@ impl Metric {
         }
     }
 
+    /// The variance of an ordinary arm's rewards, in standard units, where arms have their own.
+    #[inline]
+    pub(super) fn typical_variance(&self) -> Option<f64> {
+        self.means().map(|means| means.model.prior.variance)
+    }
+
     /// What an outcome shows for `arm`, in standard units, or NaN if it has no rewards.
     pub(crate) fn estimate(&self, arm: usize) -> f64 {
         match (self, self.belief(arm)) {

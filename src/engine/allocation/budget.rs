@@ -313,8 +313,11 @@ impl<'a> Stage<'a> {
                     blocks * (1.0 + GROWTH * pulls) * cost,
                     larger(even, least * cost),
                 );
+                // Rewards that vary widely tell less, and may hide a rare payoff.
+                let worth =
+                    weight * precision * evidence.typical_variance().unwrap_or(belief.variance);
                 let price =
-                    certainty + exploration * LN_2 * rough_log2(weight * cost / self.mean_cost);
+                    certainty + exploration * LN_2 * rough_log2(worth * cost / self.mean_cost);
                 let rate = weight * cost / (certainty + exploration);
                 market.push(Demand::new(
                     arm,
