@@ -52,6 +52,13 @@ impl Metric {
         self.means().map(|means| means.model.prior.variance)
     }
 
+    /// Whether the estimates show that no test of `claim` is worth trying at this `threshold`.
+    pub(crate) fn is_far_from_proof(&self, claim: &Claim, threshold: f64) -> bool {
+        let has_rewards = claim.arms().all(|arm| self.belief(arm).count > 0.0);
+        has_rewards
+            && (self.means()).is_some_and(|it| it.far_from_proof(claim, threshold).is_some())
+    }
+
     /// What an outcome shows for `arm`, in standard units, or NaN if it has no rewards.
     pub(crate) fn estimate(&self, arm: usize) -> f64 {
         match (self, self.belief(arm)) {

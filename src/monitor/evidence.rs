@@ -31,7 +31,8 @@ impl Reviewed<'_> {
             return least > claim.lead || (least == claim.lead && !claim.is_strict);
         };
         if !is_stationary {
-            return totals.reading().log_e_value(ahead, behind, claim.lead) >= odds.threshold;
+            return !self.metric.is_far_from_proof(claim, odds.threshold)
+                && totals.reading().log_e_value(ahead, behind, claim.lead) >= odds.threshold;
         }
         let (delta, arms, top) = match family.is_crossed() {
             true => (

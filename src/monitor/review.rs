@@ -9,6 +9,7 @@ use crate::confidence::Interval;
 use crate::engine::{Evidence, Fold, InFlight, Metric, Roster, Wants, shares_for_open_claims};
 use crate::error::{Error, Result, check_arm, check_delta, require_condition};
 use crate::outcome::{Constraints, Outcome, Scope, StopReason};
+use std::sync::OnceLock;
 
 /// The answer of a [`Monitor`], in the user's units and sign. It prints as a verdict.
 ///
@@ -24,10 +25,21 @@ pub struct Review {
     pub(super) outcome: Outcome,
     pub(super) leader: Option<usize>,
     pub(super) selected: Vec<usize>,
-    intervals: Vec<Interval>,
+    intervals: Intervals,
     pub(super) split: Vec<f64>,
     /// Whether the verdict is one that release 0.2 saved.
     pub(super) is_inherited: bool,
+}
+
+/// Worked out when first asked for, since they take longer than the verdict.
+#[derive(Clone, Debug, Default)]
+struct Intervals(OnceLock<Vec<Interval>>);
+
+/// They follow from the totals, so a review is the same with or without them.
+impl PartialEq for Intervals {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Review {
@@ -133,16 +145,13 @@ impl Review {
             }
         }
         let is_kept = shares == Shares::Fixed || periods.len() > whole;
-        let mean = |arm: usize| -> Interval {
-            problem.orient_interval(totals[0].mean(arm, monitor.delta / arms as f64))
-        };
         Ok(Self {
             split: split(
                 weights,
                 if is_kept { 0.0 } else { monitor.least_share },
                 fold.is_even() && !is_kept,
             ),
-            intervals: (0..arms).map(mean).collect(),
+            intervals: Intervals::default(),
             monitor,
             tables,
             shares,
@@ -182,7 +191,11 @@ impl Review {
     /// Arms that were shown at different times cannot be compared by these, and they may overlap
     /// although the leader is certified. To compare two arms, use [`gap`](Self::gap).
     pub fn intervals(&self) -> &[Interval] {
-        &self.intervals
+        let (monitor, arms) = (&self.monitor, self.split.len());
+        let mean = |arm: usize| -> Interval {
+            (monitor.problem).orient_interval(self.totals[0].mean(arm, monitor.delta / arms as f64))
+        };
+        (self.intervals.0).get_or_init(|| (0..arms).map(mean).collect())
     }
 
     /// An interval for the mean of arm `a` minus that of arm `b`, which ever misses with a chance

@@ -61,8 +61,9 @@ struct Fields {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged)]
 enum Field {
-    Number(u64),
+    /// It is tried first, since a variant that fails quotes the whole state in its error.
     Text(String),
+    Number(u64),
     /// XML has no types: a field is an element with text inside.
     Element {
         #[serde(rename = "$text")]

@@ -272,6 +272,7 @@ impl<'a> Stage<'a> {
         let is_ranking = roster.goal.question.is_ranking() && anchor.is_some();
         let anchor_error = anchor.map_or(0.0, |arm| main.belief(arm).error);
         let bar = tuning.bar_height * anchor_error.sqrt();
+        let per_cost = self.mean_cost.recip();
         let is_open = |arm: usize| -> bool { roster.is_available(arm) && roster.can_afford(arm) };
 
         market.clear();
@@ -316,8 +317,7 @@ impl<'a> Stage<'a> {
                 // Rewards that vary widely tell less, and may hide a rare payoff.
                 let worth =
                     weight * precision * evidence.typical_variance().unwrap_or(belief.variance);
-                let price =
-                    certainty + exploration * LN_2 * rough_log2(worth * cost / self.mean_cost);
+                let price = certainty + exploration * LN_2 * rough_log2(worth * cost * per_cost);
                 let rate = weight * cost / (certainty + exploration);
                 market.push(Demand::new(
                     arm,

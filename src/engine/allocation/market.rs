@@ -47,25 +47,29 @@ impl Demand {
 
 /// The demands for one block, in the units of the budget.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Market(Vec<Demand>);
+pub(super) struct Market {
+    demands: Vec<Demand>,
+    /// A buffer, for each arm's one demand.
+    by_arm: Vec<Option<Demand>>,
+}
 
 impl Market {
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.demands.clear();
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.demands.len()
     }
 
     #[inline]
     pub fn push(&mut self, demand: Demand) {
-        self.0.push(demand);
+        self.demands.push(demand);
     }
 
     fn total(&self, price: f32) -> f32 {
         // Separate sums do not wait for each other.
-        let (fours, rest) = self.0.as_chunks::<4>();
+        let (fours, rest) = self.demands.as_chunks::<4>();
         let mut sums = [
             rest.iter().map(|demand| demand.at(price)).sum(),
             0.0,
@@ -84,7 +88,7 @@ impl Market {
     pub fn clear_at(&mut self, supply: f64) {
         self.gather();
         let supply = supply as f32;
-        let mut low = (self.0.iter().map(|demand| demand.price)).fold(f32::MAX, smaller);
+        let mut low = (self.demands.iter().map(|demand| demand.price)).fold(f32::MAX, smaller);
         let mut step = larger(low / 4.0, 1.0);
         let mut total = self.total(low + step);
         while total < supply && step < 4.0 * EXTREME as f32 {
@@ -104,23 +108,23 @@ impl Market {
             }
         }
         self.keep_those_wanting(high);
-        (self.0.iter_mut()).for_each(|demand| demand.most = demand.at(high));
+        (self.demands.iter_mut()).for_each(|demand| demand.most = demand.at(high));
     }
 
     /// As `retain`, without a branch that is mispredicted for every other arm.
     fn keep_those_wanting(&mut self, price: f32) {
         let mut kept = 0;
-        for place in 0..self.0.len() {
-            let demand = self.0[place];
-            self.0[kept] = demand;
+        for place in 0..self.demands.len() {
+            let demand = self.demands[place];
+            self.demands[kept] = demand;
             kept += usize::from(demand.at(price) > 0.0);
         }
-        self.0.truncate(kept);
+        self.demands.truncate(kept);
     }
 
     /// Each arm with the amount that it gets.
     pub fn amounts(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
-        self.0
+        self.demands
             .iter()
             .map(|demand| (demand.arm as usize, demand.most.into()))
     }
@@ -128,24 +132,32 @@ impl Market {
     /// Leaves one demand for each arm, in order: at its lowest price, and with its highest floor.
     fn gather(&mut self) {
         // Usually only the last is out of order: the arm that the others are compared with.
-        if let Some((last, others)) = self.0.split_last() {
+        if let Some((last, others)) = self.demands.split_last() {
             let place = others.partition_point(|other| other.arm < last.arm);
-            self.0[place..].rotate_right(1);
+            self.demands[place..].rotate_right(1);
         }
-        if self.0.is_sorted_by(|a, b| a.arm < b.arm) {
+        if self.demands.is_sorted_by(|a, b| a.arm < b.arm) {
             return;
         }
-        self.0
-            .sort_unstable_by(|a, b| a.arm.cmp(&b.arm).then(a.price.total_cmp(&b.price)));
-        self.0.dedup_by(|other, kept| {
-            let is_same = other.arm == kept.arm;
-            if is_same {
-                (kept.least, kept.most) = (
-                    larger(kept.least, other.least),
-                    larger(kept.most, other.most),
-                );
-            }
-            is_same
-        });
+        let arms = self
+            .demands
+            .iter()
+            .map(|demand| demand.arm as usize + 1)
+            .max();
+        self.by_arm.clear();
+        self.by_arm.resize(arms.unwrap_or(0), None);
+        for demand in self.demands.drain(..) {
+            let kept = self.by_arm[demand.arm as usize].get_or_insert(demand);
+            *kept = Demand {
+                least: larger(kept.least, demand.least),
+                most: larger(kept.most, demand.most),
+                ..if demand.price < kept.price {
+                    demand
+                } else {
+                    *kept
+                }
+            };
+        }
+        self.demands.extend(self.by_arm.iter().flatten());
     }
 }

@@ -445,7 +445,11 @@ impl Wager<'_> {
             highest: Some(&highest),
             ..Reading::of(&lowest, self.setting, self.model)
         };
-        leads.map(|lead| self.partly(reading.log_e_value(0, 1, lead) - (choices as f64).ln()))
+        let won = |lead: f64| self.partly(reading.log_e_value(0, 1, lead) - (choices as f64).ln());
+        match leads {
+            [first, second] if first == second => [won(first); 2],
+            _ => leads.map(won),
+        }
     }
 
     /// The winnings of an account of which only a part has bet, and `won`.

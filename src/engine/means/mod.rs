@@ -340,6 +340,12 @@ impl Means {
         })
     }
 
+    /// About the nats that `claim` lacks, if it is too far from a proof to need an account.
+    #[inline]
+    pub(super) fn far_from_proof(&self, claim: &Claim, threshold: f64) -> Option<f64> {
+        (self.without_account(claim, threshold, FAR_FROM_PROOF)).filter(|&lack| lack > 0.0)
+    }
+
     /// The account of `claim`, brought up to date unless it has reached `threshold`.
     fn account(&mut self, claim: &Claim, threshold: f64) -> PairAccount {
         let mut pairs = std::mem::take(&mut self.pairs);
@@ -377,8 +383,7 @@ impl Evidence for Means {
         let mut threshold = family.odds(family.budget.cohort(claim.newest())).threshold;
         let champion = claim.reference.filter(|_| family.is_against_best);
         let mut shortfall = match champion.zip(self.champions.accounts.get(claim.arm).copied()) {
-            None => (self.without_account(claim, threshold, FAR_FROM_PROOF))
-                .filter(|&shortfall| shortfall > 0.0)
+            None => (self.far_from_proof(claim, threshold))
                 .unwrap_or_else(|| threshold - self.account(claim, threshold).peak),
             Some((champion, account)) => {
                 let mut surplus =

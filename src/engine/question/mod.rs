@@ -72,6 +72,8 @@ impl Answer {
     /// whether that answer is certified.
     pub(crate) fn review<E: Evidence>(&mut self, roster: &Roster, metrics: &mut [E]) -> bool {
         self.has_changed = false;
+        self.open.clear();
+        self.open.reserve(roster.arms());
         Bar::list(roster, &mut self.bars);
         // The plain best arm has accounts that serve every leader, and a bar never moves.
         let has_pairs = match roster.goal.question {

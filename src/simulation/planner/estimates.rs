@@ -24,9 +24,11 @@ const MOST_CERTIFICATES: u64 = 2_000;
 /// The runs that show how long a certificate takes, and the fewest that have a standard error.
 const PILOT_RUNS: u64 = 2;
 
-/// The errors to expect in the search's first stage, and in its last.
+/// The errors to expect in the search's first stage.
 const FIRST_ERRORS: f64 = 4.0;
-const LAST_ERRORS: f64 = 4_096.0;
+
+/// It ends once the budget's standard error is this part of it. A guess at the means is never as close.
+const PRECISION: f64 = 0.025;
 
 /// Puts the planner's question and costs to either door.
 macro_rules! asked {
@@ -159,10 +161,11 @@ impl<'a> Simulation<'a> {
                 }
             });
             let left = self.runs(work, 1.0, budget / self.cheapest);
-            if expected >= LAST_ERRORS || left < runs {
+            if spread <= PRECISION || left < runs {
                 break;
             }
-            runs = if left / 8 < runs { left } else { 4 * runs };
+            let last = left.min((runs as f64 * (spread / PRECISION).powi(2)).ceil() as u64 + 1);
+            runs = if last / 16 < runs { last } else { 4 * runs };
         }
         Ok(estimate)
     }
