@@ -133,7 +133,11 @@ impl Roster {
 
     /// The arms whose retirement may have depended on the rewards.
     pub(super) fn retired(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.arms()).filter(|&arm| self.statuses[arm] == Status::Retired)
+        // Usually there are none, and counting is far quicker than searching.
+        let count = (self.statuses.iter())
+            .fold(0_u32, |count, &it| count + u32::from(it == Status::Retired));
+        let arms = (0..self.arms()).filter(|&arm| self.statuses[arm] == Status::Retired);
+        arms.take(count as usize)
     }
 
     /// Whether pulls could change the answer.

@@ -103,7 +103,12 @@ fn a_rare_large_payoff_is_waited_for() {
     assert_no_worse_than(UniformSampling::new, &prices, 600);
     let constants = vec![Finite::from_counts([(1.0, 1)]).unwrap(); 9];
     let jackpot = [vec![lottery(1, 200.0)], constants].concat();
-    assert_no_worse_than(UniformSampling::new, &jackpot, 16_000);
+    let ours = errors(with_budget(16_000), &jackpot, 8_000);
+    let uniform = errors(UniformSampling::new(16_000), &jackpot, 8_000);
+    assert!(
+        significantly_fewer(ours, uniform),
+        "{ours} against {uniform}"
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod support;
 mod agreement;
 mod cases;
 mod cheapest;
+mod churn;
 mod claims;
 mod conformance;
 mod costs;

@@ -180,3 +180,31 @@ fn normal_rewards_are_not_refuted_even_under_drift() {
         outcome.stop_reason() == StopReason::ModelRefuted
     });
 }
+
+#[test]
+fn a_leader_that_looks_skewed_costs_its_rivals_no_pulls() {
+    for seed in 0..5 {
+        // A few early rewards of arm 0 are high, which takes hundreds of normal ones to outweigh.
+        let mut leaders = 0;
+        let outcome = play(
+            with_confidence(0.05),
+            Problem::gaussian(20),
+            seed,
+            |it, rng| {
+                leaders += u32::from(it.arm() == 0);
+                let luck = if leaders < 30 && leaders % 10 == 5 {
+                    6.0
+                } else {
+                    0.0
+                };
+                normal(rng) + if it.arm() == 0 { 2.0 + luck } else { 0.0 }
+            },
+        );
+        let counts = outcome.counts();
+        assert_eq!(outcome.certified(), Some(0));
+        assert!(
+            counts[0] > 100 && counts[1..].iter().all(|&count| count < 60),
+            "{counts:?}"
+        );
+    }
+}

@@ -148,7 +148,9 @@ fn bad_shares_are_named() {
 fn a_gap_is_far_narrower_than_two_intervals() {
     let days = vec![period([1.0; 2], [(535, 10_000), (500, 10_000)]); 10];
     let review = monitor(2).review_periods(&days).unwrap();
+    let unread = review.clone();
     let apart = review.intervals()[0].width() + review.intervals()[1].width();
+    assert_eq!(review, unread);
     assert!(review.gap(0, 1, 0.05).unwrap().width() < 0.72 * apart);
 }
 

@@ -272,8 +272,12 @@ impl<'a> Stage<'a> {
         let is_ranking = roster.goal.question.is_ranking() && anchor.is_some();
         let anchor_error = anchor.map_or(0.0, |arm| main.belief(arm).error);
         let bar = tuning.bar_height * anchor_error.sqrt();
+        let half_error = 0.5 * (arms / self.rewards).sqrt();
         let per_cost = self.mean_cost.recip();
-        let is_open = |arm: usize| -> bool { roster.is_available(arm) && roster.can_afford(arm) };
+        let is_rich = roster.costs.is_empty() && roster.can_afford(0);
+        let is_open = |arm: usize| -> bool {
+            roster.is_available(arm) && (is_rich || roster.can_afford(arm))
+        };
 
         market.clear();
         let mut balance = 0.0;
@@ -283,10 +287,11 @@ impl<'a> Stage<'a> {
                 evidence.edge(claim),
                 open.metric() == 0 && claim.reference == anchor,
             );
-            for arm in claim
-                .arms()
-                .filter(|&arm| is_open(arm) && !(is_anchored && Some(arm) == anchor))
-            {
+            // The anchor's own demand follows from the others'.
+            for side in [claim.reference.filter(|_| !is_anchored), Some(claim.arm)] {
+                let Some(arm) = side.filter(|&arm| is_open(arm)) else {
+                    continue;
+                };
                 let (belief, cost) = (evidence.belief(arm), roster.cost(arm));
                 let (pulls, precision) = (
                     belief.count + self.in_flight.of(arm),
@@ -294,7 +299,7 @@ impl<'a> Stage<'a> {
                 );
                 let margin = match is_ranking && is_anchored {
                     true => bar,
-                    false => 0.5 * (belief.variance * arms / self.rewards).sqrt(),
+                    false => half_error * belief.variance.sqrt(),
                 };
                 let mut edge = if belief.count > 0.0 { edge } else { 0.0 };
                 if ignorance > 0.0 && edge > 0.0 {

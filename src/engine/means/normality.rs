@@ -55,25 +55,21 @@ impl Skew {
         (self.squares, self.cubes) = (self.squares + bend.powi(2), self.cubes + bend.powi(3));
     }
 
-    /// The skewness of the rewards, in its standard errors.
+    /// Whether the skewness of the rewards is beyond so many of its standard `errors`.
     #[inline]
-    fn errors(&self) -> f64 {
-        let count = self.count - 2.0;
-        if self.squares == 0.0 {
-            return 0.0;
-        }
+    fn exceeds(&self, errors: f64) -> bool {
         // A second difference has six times the variance of a reward, and six times its third moment.
-        let variance = self.squares / (6.0 * count);
-        self.cubes.abs() / (6.0 * count) / (variance * variance.sqrt())
-            * (count / SKEW_VARIANCE).sqrt()
+        let count = self.count - 2.0;
+        6.0 * (count * self.cubes).powi(2) > errors * errors * SKEW_VARIANCE * self.squares.powi(3)
     }
 
     #[inline]
     pub(super) fn is_suspect(&self) -> bool {
-        self.errors() > SUSPICIOUS
+        self.exceeds(SUSPICIOUS)
     }
 
+    #[inline]
     pub(super) fn is_damning(&self) -> bool {
-        self.errors() > DAMNING + SMALL_SAMPLE / self.count
+        self.exceeds(DAMNING + SMALL_SAMPLE / self.count)
     }
 }

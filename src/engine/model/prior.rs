@@ -179,3 +179,28 @@ impl Prior {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The weight of a prior that is fitted to 1,000 means, at these quantiles, with little noise.
+    fn weight(quantile: impl Fn(f64) -> f64) -> f64 {
+        let tally = |rank: u32| Moments {
+            count: 10_000.0,
+            mean: quantile((f64::from(rank) + 0.5) / 1_000.0),
+            squares: 9_999.0,
+        };
+        Prior::of((0..1_000).map(tally)).weight_for_ranking(10_000.0, 10_000.0)
+    }
+
+    #[test]
+    fn the_prior_follows_the_upper_tail_and_not_the_lower() {
+        // Each field has a variance of 1, as do the rewards, so a normal prior would weigh 1.
+        let long_tail = weight(|level| -(1.0 - level).ln());
+        let ceiling = weight(|level| level * 12_f64.sqrt());
+        let long_lower_tail = weight(f64::ln);
+        assert!(long_tail < 0.25, "{long_tail}");
+        assert!(1.5 < ceiling && ceiling < long_lower_tail, "{ceiling}");
+    }
+}

@@ -380,3 +380,21 @@ fn a_claim_that_has_won_waits_until_its_rewards_can_be_tested_for_normality() {
         assert_eq!(means.shortfall(&claim, &family) <= 0.0, is_proved);
     }
 }
+
+#[test]
+fn every_fresh_start_empties_every_champion_account() {
+    let [mut run, _] = runs();
+    (0..3).for_each(|_| run.add_arm());
+    for leaving in [5, 4, 3] {
+        let pulls = [(0, 1.0), (1, 0.0), (2, 0.25)];
+        run.absorb_among(3, Dealing::Independent, &pulls, 0);
+        run.absorb_among(2, Dealing::Independent, &pulls[..2], 0);
+        let is_empty = |run: &Run| -> Vec<bool> {
+            let accounts = run.means.champions.accounts[..3].iter();
+            accounts.map(|it| it.against(0) == 0.0).collect()
+        };
+        assert_eq!(is_empty(&run), [false; 3]);
+        run.retire(leaving, run.means.history.len());
+        assert_eq!(is_empty(&run), [true; 3]);
+    }
+}

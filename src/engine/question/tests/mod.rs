@@ -152,6 +152,11 @@ impl Evidence for Mock<'_> {
         }
     }
 
+    /// No certificate may rest on this.
+    fn presume(&self, _: &Claim, _: &Family<'_>) -> Option<f64> {
+        Some(0.0)
+    }
+
     fn scale(&self) -> Scale {
         Scale::default()
     }
