@@ -1,7 +1,7 @@
 //! Fits the engine's constants on synthetic tasks, and measures what each is worth on others.
 //!
 //! `cargo bench --features tuning --bench tuning -- COMMAND DOOR`, where `DOOR` is `certificates`,
-//! `budgets` or `tables`, and `COMMAND` is one of these:
+//! `budgets`, `monitors` or `tables`, and `COMMAND` is one of these:
 //!
 //! - `losses` prints each task's mean loss; add `held-out` for the tasks that nothing is fitted to.
 //! - `fit` prints new values for `src/engine/tuning.rs`.
@@ -10,6 +10,7 @@
 //! `effort=N` multiplies the runs, `NAME=VALUE` sets a constant first, and `only=TEXT` picks tasks.
 
 mod families;
+mod monitors;
 mod tables;
 
 use bestarm::Tuning;
@@ -152,6 +153,7 @@ fn main() {
     let held_out = is_given("held-out") || is_given("ablate");
     let mut tasks = match is_given("budgets") {
         true => families::budgets(held_out),
+        false if is_given("monitors") => monitors::monitors(held_out),
         false if is_given("tables") => tables::tables(held_out),
         false => families::certificates(held_out),
     };

@@ -47,7 +47,9 @@ constants! {
     /// A variance in a range starts from one imagined reward with this square, in widths.
     imagined_square = 1.0;
     /// The part of an account that bets on a first block of unknown length.
-    blind_part = 0.25;
+    blind_part = 0.08;
+    /// The part that bets smaller stakes on any block of unknown length, in case it is long.
+    hedged_part = 0.07;
     /// With an epsilon and few arms, the champion's accounts get this part of delta for each rival.
     champion_part = 0.018;
     /// A change of champion forfeits credit, so it takes a lead of up to epsilon: half of that once

@@ -22,15 +22,9 @@ const PLAINLY_ABOVE: f64 = 4.0;
 /// Without a range, a missing reward is taken to be this many deviations on the losing side.
 const MISSING_DEVIATIONS: f64 = 3.0;
 
-/// A block of unknown length may be far longer than its stake suits. So these parts of the account
-/// bet these parts of the stake.
-const HEDGES: [(f64, f64); 5] = [
-    (0.85, 1.0),
-    (0.08, 0.25),
-    (0.04, 0.0625),
-    (0.02, 0.015625),
-    (0.01, 0.0),
-];
+/// A block of unknown length may be far longer than its stake suits. So these parts of the hedged
+/// capital bet these parts of the stake.
+const HEDGES: [(f64, f64); 4] = [(0.5, 0.25), (0.25, 0.0625), (0.125, 0.015625), (0.125, 0.0)];
 
 /// With nothing to go by, a bet against a value spreads over this many stakes, each half the last.
 const BLIND_STAKES: i32 = 12;
@@ -50,6 +44,7 @@ pub(super) struct Staking {
     pub pair_slack: f64,
     imagined_square: f64,
     pub blind_part: f64,
+    hedged_part: f64,
 }
 
 impl Default for Staking {
@@ -66,6 +61,7 @@ impl Default for Staking {
             pair_slack: tuning.pair_slack,
             imagined_square: tuning.imagined_square,
             blind_part: tuning.blind_part,
+            hedged_part: tuning.hedged_part,
         }
     }
 }
@@ -201,8 +197,11 @@ impl Wager<'_> {
         let won = match self.is_planned {
             true => bet(1.0),
             false => {
-                let hedges = HEDGES.map(|(capital, part)| bet(part).map(|won| capital.ln() + won));
-                [0, 1].map(|lead| log_sum_exp(hedges.map(|won| won[lead])))
+                let hedged = self.staking.hedged_part;
+                let play = |capital: f64, part: f64| bet(part).map(|won| capital.ln() + won);
+                let hedges = HEDGES.map(|(capital, part)| play(hedged * capital, part));
+                let whole = play(1.0 - hedged, 1.0);
+                [0, 1].map(|lead| log_sum_exp(hedges.iter().chain([&whole]).map(|won| won[lead])))
             }
         };
         // Only rewards at the limits of floating point give winnings that are not a number.
