@@ -1,4 +1,4 @@
-//! The time of each question on both front doors, through a closure and a study.
+//! The time of the main questions on both front doors, through a closure and a study.
 //!
 //! Criterion's throughput is in pulls. The means are random, and nothing was tuned to them.
 
@@ -66,45 +66,6 @@ fn unknown_variance(criterion: &mut Criterion, arms: usize) {
     group.bench_function(format!("alpha({arms})"), |bencher| bencher.iter(runs));
 }
 
-/// A guardrail, prices and a median, which need rewards or settings of their own.
-fn other_questions(criterion: &mut Criterion, sure: WithConfidence, means: &[f64]) {
-    let arms = means.len();
-    let safe = Guardrail::new("safety", Problem::binary(arms)).better_than(0.5);
-    let prices: Vec<f64> = (0..arms)
-        .map(|arm| (1 + arm * 7_919 % 1_000) as f64)
-        .collect();
-    let guarded = || -> Outcome {
-        let mut rng = support::rng(1);
-        let safety = |arm: usize| -> f64 { 0.35 + 0.1 * (arm % 5) as f64 };
-        let mut pages = from_fn(arms, |arm| {
-            (rng.random_bool(means[arm]), rng.random_bool(safety(arm)))
-        })
-        .binary();
-        (sure
-            .subject_to(safe.clone())
-            .run(&mut pages, &mut support::rng(2)))
-        .unwrap()
-    };
-    let cheapest =
-        || -> Outcome { through_a_closure(&sure.cheapest_within(0.05, prices.clone()), means) };
-    let median = || -> Outcome {
-        let mut rng = support::rng(1);
-        let mut timings = from_fn(arms, |arm| means[arm] + rng.random::<f64>()).quantile(0.5);
-        sure.run(&mut timings, &mut support::rng(2)).unwrap()
-    };
-    let runs: [(&str, &dyn Fn() -> Outcome); 3] = [
-        ("guardrail", &guarded),
-        ("cheapest", &cheapest),
-        ("median", &median),
-    ];
-    for (question, run) in runs {
-        let mut group =
-            criterion.benchmark_group(format!("with_confidence, {question}, {arms} arms"));
-        group.throughput(Throughput::Elements(run().pulls()));
-        group.bench_function("closure", |bencher| bencher.iter(run));
-    }
-}
-
 fn main() {
     let mut criterion = support::criterion().configure_from_args();
     for arms in [10, 100, 1_000] {
@@ -139,7 +100,6 @@ fn main() {
                 &means,
             );
         }
-        other_questions(&mut criterion, sure, &means);
         let outcome = through_a_closure(&sure.top(arms / 2), &means);
         criterion.bench_function(
             &format!("certified_epsilon, top half, {arms} arms"),
