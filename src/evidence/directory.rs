@@ -25,6 +25,8 @@ pub(super) fn look_up(pages: &[Page], arm: usize) -> Option<usize> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Seat {
     pub period: usize,
+    /// The place of its cell in that period.
+    pub slot: usize,
     /// The arm's rewards up to the end of that period.
     pub rewards: usize,
 }
@@ -33,10 +35,14 @@ pub(super) struct Seat {
 pub(super) fn seat(seats: &mut Vec<Vec<Seat>>, period: usize, cells: &[Cell]) {
     let arms = cells.last().map_or(0, |cell| cell.arm + 1);
     seats.resize_with(arms.max(seats.len()), Vec::new);
-    for cell in cells {
+    for (slot, cell) in cells.iter().enumerate() {
         let earlier = seats[cell.arm].last().map_or(0, |seat| seat.rewards);
         let rewards = earlier.saturating_add(cell.rewards.count() as usize);
-        seats[cell.arm].push(Seat { period, rewards });
+        seats[cell.arm].push(Seat {
+            period,
+            slot,
+            rewards,
+        });
     }
 }
 

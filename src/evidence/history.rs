@@ -256,11 +256,17 @@ impl History {
         indices.filter_map(move |index| {
             let (period, mut sides) = (self.period(index), [None; ARMS]);
             for ((side, seats), arm) in sides.iter_mut().zip(&mut unread).zip(arms) {
-                let cell = period.cell(arm)?;
-                if seats[0].period < index {
-                    *seats = &seats[seats.partition_point(|seat| seat.period < index)..];
-                }
-                let end = seats.split_off_first()?.rewards;
+                // An arm is in a period at most once, so its seat is no further on than this.
+                let behind = index.checked_sub(seats.first()?.period)?;
+                let reach = &seats[..seats.len().min(behind + 1)];
+                let place = match reach[reach.len() - 1].period == index {
+                    true => reach.len() - 1,
+                    false => reach.partition_point(|seat| seat.period < index),
+                };
+                *seats = &seats[place..];
+                let seat = seats.first().filter(|seat| seat.period == index)?;
+                *seats = &seats[1..];
+                let (cell, end) = (&period.cells[seat.slot], seat.rewards);
                 let start = end.checked_sub(cell.rewards.count() as usize)?;
                 *side = Some((cell, self.samples(arm).get(start..end)?));
             }

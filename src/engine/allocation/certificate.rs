@@ -7,8 +7,14 @@ use crate::engine::means::Means;
 use crate::engine::model::{larger, smaller};
 use crate::engine::{Evidence, Fold};
 
-/// A block adds this part to the pulls of its arms, on average over its own pulls. Shorter ones would save a few pulls in a hundred, and cost time.
+/// A block adds this part to the pulls of its arms, on average over its own pulls. Shorter ones would
+/// save a few pulls in a hundred, and cost time.
 const BLOCK_GROWTH: f64 = 0.08;
+
+/// Once no claim lacks this many nats, it shrinks as the square of the most that any lacks, down to
+/// the second figure of its length.
+const FULL_STRIDE: f64 = 3.5;
+const SHORTEST_STRIDE: f64 = 0.08;
 
 /// Under equal shares, a block adds at most one pull and this part to any arm's. Otherwise an arm
 /// that needs a few more would get as many as the leader.
@@ -26,12 +32,11 @@ const PULLS_IN_DOUBT: f64 = 1.5;
 /// It is at least this part of the pulls in flight, which bounds the open blocks.
 const OF_THOSE_IN_FLIGHT: f64 = 0.125;
 
+/// For a quantile it is at least this part of the run, since a review sorts every reward.
+const OF_THOSE_SORTED: f64 = 0.04;
+
 /// In any case it is this part of the run, which bounds the history.
 const FINEST_BLOCK: f64 = 0.002;
-
-/// Once no claim lacks this many nats, it shrinks as the square of what one does, down to the second figure of its length.
-const FULL_STRIDE: f64 = 3.5;
-const SHORTEST_STRIDE: f64 = 0.08;
 
 /// The weights have at most this many units for each arm that wants any.
 const FINEST: f64 = 8.0;
@@ -58,6 +63,10 @@ pub(in crate::engine) fn plan_for_certificate(
     }
     let shortest =
         (roster.arms() as f64 / ARMS_A_PULL).max(OF_THOSE_IN_FLIGHT * in_flight.pulls as f64);
+    let shortest = match metrics.iter().any(|metric| metric.means().is_none()) {
+        true => shortest.max(OF_THOSE_SORTED * roster.asked as f64),
+        false => shortest,
+    };
     let length = block_length(fold, in_doubt, total * total / growth).max(shortest);
     plan.pulls = length.ceil() as u64;
 

@@ -308,16 +308,14 @@ impl Means {
     }
 
     /// Whether a claim has to wait for more rewards of `arm`, since they may not be normal.
+    #[inline]
     fn is_doubtful(&self, claim: &Claim, arm: usize) -> bool {
-        let mut beliefs = claim.arms().map(|arm| self.model.belief(arm));
-        let (count, variance) = (
-            self.model.belief(arm).count,
-            beliefs.clone().map(|it| it.variance),
-        );
-        self.skews[arm].is_suspect()
-            || count < TESTABLE_REWARDS
-                && self.edge(claim) < PLAIN_EDGE * variance.sum::<f64>().sqrt()
-            || count < SILENT_REWARDS && beliefs.all(|it| it.is_silent)
+        let own = self.model.belief(arm);
+        let beliefs = || claim.arms().map(|arm| self.model.belief(arm));
+        let deviation = || -> f64 { beliefs().map(|it| it.variance).sum::<f64>().sqrt() };
+        own.count < TESTABLE_REWARDS && self.edge(claim) < PLAIN_EDGE * deviation()
+            || own.is_silent && own.count < SILENT_REWARDS && beliefs().all(|it| it.is_silent)
+            || self.skews[arm].is_suspect()
     }
 
     /// About the nats that `claim` lacks, if it has no account and its log likelihood ratio is below
