@@ -144,6 +144,7 @@ pub fn budgets(held_out: bool) -> Vec<Task> {
         (Budget(3.0), Needle, Coins, 600, 0.4),
         (Budget(2.0), Tail, Votes, 600, 0.12),
         (Budget(0.004), Ladder, Coins, 1_000, 0.001),
+        (Budget(0.000_8), Ladder, Coins, 5_000, 0.000_18),
         (Budget(1.0), Bell, Coins, 1_000, 0.04),
         (Budget(2.0), Tail, Coins, 1_000, 0.1),
     ];
